@@ -1,0 +1,89 @@
+import { z } from 'zod';
+import { returns } from './call.ts';
+
+const outcome = z.enum(['ok', 'tool-error', 'failed', 'cancelled', 'denied']);
+export type CallOutcome = z.infer<typeof outcome>;
+
+interface Row {
+  id: number;
+  at: number;
+  /** The token's name. */
+  agent: string | null;
+  /** The `clientInfo.name`. */
+  client: string | null;
+  server: string | null;
+}
+
+export interface CallRow extends Row {
+  kind: 'call';
+  method: string;
+  /** The tool or prompt under the server's own name. Empty for a resource, whose URI is an argument. */
+  tool: string;
+  durationMs: number;
+  /** The size of the reply. */
+  bytes: number;
+  outcome: CallOutcome;
+}
+
+export interface EventRow extends Row {
+  kind: 'event';
+  /** Such as `connected`, `state` or `approval`. */
+  event: string;
+  message: string;
+}
+
+export type ActivityRow = CallRow | EventRow;
+
+const activityFilter = z.object({
+  kind: z.enum(['call', 'event']).optional(),
+  agent: z.string().optional(),
+  server: z.string().optional(),
+  outcome: outcome.optional(),
+  /** Part of a tool's name or of an event's message. */
+  text: z.string().optional(),
+});
+export type ActivityFilter = z.infer<typeof activityFilter>;
+
+export interface LatencyBucket {
+  at: number;
+  calls: number;
+  errors: number;
+  p50: number | null;
+  p95: number | null;
+}
+
+export interface LogLine {
+  at: number;
+  /** Null for the gateway's own lines. */
+  server: string | null;
+  source: 'patchbay' | 'stderr' | 'stdout' | 'server';
+  text: string;
+}
+
+export const activityCalls = {
+  /** Newest first. `before` is a row id, so that a page stays put while rows arrive. */
+  'activity.list': returns<{ rows: ActivityRow[]; total: number }>().given(
+    activityFilter.extend({
+      before: z.number().optional(),
+      offset: z.int().min(0).default(0),
+      limit: z.int().min(1).max(10_000).default(100),
+    }),
+  ),
+  /** A recent call's scrubbed JSON, or null once it has left memory. */
+  'activity.payload': returns<{ request: string; reply: string; truncated: boolean } | null>().given(
+    z.object({ id: z.number() }),
+  ),
+  /** Writes JSON Lines to an absolute path. */
+  'activity.export': returns<{ rows: number }>().given(activityFilter.extend({ file: z.string() })),
+  'activity.latency': returns<LatencyBucket[]>().given(z.object({ server: z.string(), spanMs: z.int().min(60_000) })),
+  /** Oldest first. */
+  'log.list': returns<LogLine[]>().given(
+    z.object({ server: z.string().optional(), limit: z.int().min(1).max(10_000).default(200) }),
+  ),
+};
+
+export interface ActivityEvents {
+  /** Rows were stored. Only the newest are sent, oldest first. */
+  'activity.added': ActivityRow[];
+  'log.added': LogLine[];
+}

@@ -1,0 +1,5 @@
+export const boardCalls = {};
+
+export interface BoardEvents {
+  'board.changed': null;
+}

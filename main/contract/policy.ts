@@ -1,0 +1,5 @@
+export const policyCalls = {};
+
+export interface PolicyEvents {
+  'policy.changed': null;
+}

@@ -1,0 +1,102 @@
+import { limits } from '../contract/limits.ts';
+
+export type Json = null | boolean | number | string | ExactNumber | Json[] | JsonObject;
+export interface JsonObject {
+  [key: string]: Json | undefined;
+}
+
+// Random, so that no text from an agent or a server can pose as a number.
+const MARK = `number-${Math.random().toString(36).slice(2)}${Math.random().toString(36).slice(2)}:`;
+const MARKED = new RegExp(`"${MARK}([^"]+)"`, 'g');
+/** Set only while stringifyJson runs. */
+let writing: { marked: boolean } | undefined;
+
+/** A number whose text JavaScript would change, such as 9007199254740993 or 1.0. */
+export class ExactNumber {
+  constructor(readonly text: string) {}
+
+  toJSON(): string | number {
+    if (!writing) return Number(this.text);
+    writing.marked = true;
+    return MARK + this.text;
+  }
+}
+
+export class TooDeepError extends Error {
+  constructor() {
+    super(`JSON is nested deeper than the limit of ${limits.jsonDepth} levels`);
+  }
+}
+
+export const isObject = (value: unknown): value is JsonObject =>
+  typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof ExactNumber);
+
+export const objectOf = (value: Json | undefined): JsonObject => (isObject(value) ? value : {});
+export const arrayOf = (value: Json | undefined): Json[] => (Array.isArray(value) ? value : []);
+export const stringOf = (value: Json | undefined): string | undefined =>
+  typeof value === 'string' ? value : undefined;
+
+export function numberOf(value: Json | undefined): number | undefined {
+  if (value instanceof ExactNumber) return Number(value.text);
+  return typeof value === 'number' ? value : undefined;
+}
+
+const QUOTE = 0x22;
+const BACKSLASH = 0x5c;
+const NUMBER = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
+
+function endOfString(text: string, opening: number): number {
+  for (let at = text.indexOf('"', opening + 1); at >= 0; at = text.indexOf('"', at + 1)) {
+    let before = at - 1;
+    while (text.charCodeAt(before) === BACKSLASH) before--;
+    if ((at - before) % 2 === 1) return at;
+  }
+  return text.length;
+}
+
+/** Checks the depth, and quotes each number that would not survive parsing. Undefined when there is none. */
+function shieldNumbers(text: string): string | undefined {
+  let shielded = '';
+  let copied = 0;
+  let depth = 0;
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code === QUOTE) at = endOfString(text, at);
+    else if (code === 0x7b || code === 0x5b) {
+      if (++depth > limits.jsonDepth) throw new TooDeepError();
+    } else if (code === 0x7d || code === 0x5d) depth--;
+    else if (code === 0x2d || (code >= 0x30 && code <= 0x39)) {
+      NUMBER.lastIndex = at;
+      const number = NUMBER.exec(text)?.[0];
+      if (number === undefined) continue;
+      if (String(Number(number)) !== number) {
+        shielded += `${text.slice(copied, at)}"${MARK}${number}"`;
+        copied = at + number.length;
+      }
+      at += number.length - 1;
+    }
+  }
+  return shielded ? shielded + text.slice(copied) : undefined;
+}
+
+/** JSON.parse that keeps every number's text and refuses nesting past the limit. */
+export function parseJson(text: string): Json {
+  const shielded = shieldNumbers(text);
+  if (shielded === undefined) return JSON.parse(text);
+  // A syntax error must describe the original, and an unquoted key such as {1.0: 2} must stay one.
+  JSON.parse(text);
+  return JSON.parse(shielded, (_key, value: Json) =>
+    typeof value === 'string' && value.startsWith(MARK) ? new ExactNumber(value.slice(MARK.length)) : value,
+  );
+}
+
+/** JSON.stringify that writes an ExactNumber as it was read. Plain JSON.stringify rounds it. */
+export function stringifyJson(value: unknown, indent?: number): string {
+  writing = { marked: false };
+  try {
+    const text = JSON.stringify(value, undefined, indent);
+    return writing.marked ? text.replace(MARKED, '$1') : text;
+  } finally {
+    writing = undefined;
+  }
+}
