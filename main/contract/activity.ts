@@ -44,6 +44,12 @@ const activityFilter = z.object({
 });
 export type ActivityFilter = z.infer<typeof activityFilter>;
 
+export interface CallPayload {
+  request: string;
+  reply: string;
+  truncated: boolean;
+}
+
 export interface LatencyBucket {
   at: number;
   calls: number;
@@ -61,20 +67,23 @@ export interface LogLine {
 }
 
 export const activityCalls = {
-  /** Newest first. `before` is a row id, so that a page stays put while rows arrive. */
+  /**
+   * Newest first. `before` is a row id, so that a page stays put while rows arrive; `after` is one too, for catching
+   * up. `total` counts the matches between them.
+   */
   'activity.list': returns<{ rows: ActivityRow[]; total: number }>().given(
     activityFilter.extend({
       before: z.number().optional(),
+      after: z.number().optional(),
       offset: z.int().min(0).default(0),
       limit: z.int().min(1).max(10_000).default(100),
     }),
   ),
   /** A recent call's scrubbed JSON, or null once it has left memory. */
-  'activity.payload': returns<{ request: string; reply: string; truncated: boolean } | null>().given(
-    z.object({ id: z.number() }),
-  ),
-  /** Writes JSON Lines to an absolute path. */
+  'activity.payload': returns<CallPayload | null>().given(z.object({ id: z.number() })),
+  /** Writes JSON Lines, oldest first, to an absolute path. An existing file is replaced. */
   'activity.export': returns<{ rows: number }>().given(activityFilter.extend({ file: z.string() })),
+  /** Sixty equal buckets up to now, oldest first. Denied and cancelled calls are left out. */
   'activity.latency': returns<LatencyBucket[]>().given(z.object({ server: z.string(), spanMs: z.int().min(60_000) })),
   /** Oldest first. */
   'log.list': returns<LogLine[]>().given(

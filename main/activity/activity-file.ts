@@ -1,0 +1,134 @@
+import { existsSync, renameSync } from 'node:fs';
+import type { ActivityRow } from '../contract/activity.ts';
+import { Failure } from '../contract/problem.ts';
+import type { Settings } from '../contract/settings.ts';
+import { connect, type Database, type Statement } from '../store/database.ts';
+
+export type Retention = Pick<Settings, 'retentionDays' | 'retentionMegabytes'>;
+
+const VERSION = 1;
+/** How long another process's write is waited for. Calls wait too, so it is better to try again later. */
+const LOCK_WAIT_MS = 20;
+const PRUNED_AT_ONCE = 5000;
+
+// No index: each would double the cost of a row, and reads walk the ids in slices anyway.
+// `action` is a call's method or an event's name; `text` is a call's tool or an event's message.
+const SCHEMA = `
+  PRAGMA auto_vacuum = FULL;
+  CREATE TABLE IF NOT EXISTS activity (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, at INTEGER NOT NULL, kind TEXT NOT NULL, agent TEXT, client TEXT, server TEXT,
+    action TEXT NOT NULL, text TEXT NOT NULL, durationMs REAL, bytes INTEGER, outcome TEXT
+  );
+  PRAGMA user_version = ${VERSION}`;
+
+const TUNING = `
+  PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA cache_size = -512;
+  PRAGMA wal_autocheckpoint = 250; PRAGMA journal_size_limit = 1048576`;
+
+// One statement for a whole batch costs half of what binding each value does.
+const INSERT = `
+  INSERT INTO activity SELECT NULL, value->>0, value->>1, value->>2, value->>3, value->>4,
+    value->>5, value->>6, value->>7, value->>8, value->>9 FROM jsonb_each(?)`;
+
+const valuesOf = (row: ActivityRow) =>
+  row.kind === 'call'
+    ? [
+        row.at,
+        row.kind,
+        row.agent,
+        row.client,
+        row.server,
+        row.method,
+        row.tool,
+        row.durationMs,
+        row.bytes,
+        row.outcome,
+      ]
+    : [row.at, row.kind, row.agent, row.client, row.server, row.event, row.message];
+
+export const oldestKept = ({ retentionDays }: Retention): number => Date.now() - retentionDays * 86_400_000;
+
+const sqliteCodeOf = (error: unknown) => (error instanceof Error && 'sqliteCode' in error ? error.sqliteCode : 0);
+/** SQLITE_CORRUPT or SQLITE_NOTADB. */
+export const isDamage = (error: unknown): boolean => sqliteCodeOf(error) === 11 || sqliteCodeOf(error) === 26;
+/** SQLITE_BUSY. */
+export const isLocked = (error: unknown): boolean => sqliteCodeOf(error) === 5;
+
+/** Renames a closed database together with its journal, and returns the new path. */
+export function setAside(path: string): string {
+  const aside = path.replace(/\.db$/, `.damaged-${new Date().toISOString().replace(/[:.]/g, '-')}.db`);
+  for (const suffix of ['-shm', '-wal', '']) if (existsSync(path + suffix)) renameSync(path + suffix, aside + suffix);
+  return aside;
+}
+
+/** The open activity.db. Unlike `openDatabase`, it never waits long for a lock and lets SQLite's errors through. */
+export class ActivityFile {
+  readonly #database: Database;
+  readonly #statements = new Map<string, Statement>();
+
+  constructor(path: string) {
+    this.#database = connect(path, LOCK_WAIT_MS);
+    try {
+      const version: number = this.statement('PRAGMA user_version').get().user_version;
+      if (version > VERSION) {
+        throw new Failure({
+          code: 'database-newer',
+          message: `it has format version ${version}, and this Patchbay reads up to ${VERSION}`,
+          fix: 'Update Patchbay. The file was not changed.',
+        });
+      }
+      if (version === 0) this.#database.exec(SCHEMA);
+      this.#database.exec(TUNING);
+    } catch (error) {
+      this.close();
+      throw error;
+    }
+  }
+
+  statement(sql: string): Statement {
+    const statement = this.#statements.get(sql) ?? this.#database.prepare(sql);
+    this.#statements.set(sql, statement);
+    return statement;
+  }
+
+  /** Stores all the rows or none, and fills in their ids. SQLite picks those, since another process may write too. */
+  append(rows: ActivityRow[]): void {
+    const { lastInsertRowid } = this.statement(INSERT).run(JSON.stringify(rows.map(valuesOf)));
+    let id = Number(lastInsertRowid) - rows.length;
+    for (const row of rows) row.id = ++id;
+  }
+
+  /** The lowest and the highest id. With no rows, `first` is above `last`. */
+  ids(): { first: number; last: number } {
+    return this.statement(
+      'SELECT ifnull((SELECT min(id) FROM activity), 1) first, ifnull((SELECT max(id) FROM activity), 0) last',
+    ).get();
+  }
+
+  /** Removes some of the oldest rows that the limits exclude. True when there may be more to remove. */
+  prune(retention: Retention): boolean {
+    const { first, last } = this.ids();
+    if (first > last) return false;
+    const { bytes } = this.statement(
+      'SELECT page_count * page_size bytes FROM pragma_page_count, pragma_page_size',
+    ).get();
+    const limit = retention.retentionMegabytes * 1_000_000;
+    if (bytes > limit) {
+      // A little more than needed, so that the next batch does not come here again.
+      const excess = Math.ceil((last - first + 1) * (1 - (0.95 * limit) / bytes));
+      this.statement('DELETE FROM activity WHERE id < ?').run(first + Math.min(excess, PRUNED_AT_ONCE));
+      return true;
+    }
+    const oldest = oldestKept(retention);
+    // A row from the future was written under a wrong clock, and says nothing about the rows after it.
+    const at: number | undefined = this.statement('SELECT at FROM activity WHERE id = ?').get(first)?.at;
+    if (at !== undefined && at >= oldest && at <= Date.now()) return false;
+    return (
+      this.statement('DELETE FROM activity WHERE id < ? AND at < ?').run(first + PRUNED_AT_ONCE, oldest).changes > 0
+    );
+  }
+
+  close(): void {
+    this.#database.close();
+  }
+}
