@@ -1,0 +1,54 @@
+import './shell.css';
+import { Suspense } from 'react';
+import { RouterProvider } from 'react-aria-components';
+import { OverviewContext } from '../gateway/overview.ts';
+import { useSnapshot } from '../gateway/use-snapshot.ts';
+import { Button } from '../ui/button.tsx';
+import { DialogHost } from '../ui/dialog-host.tsx';
+import { ProblemNotice } from '../ui/notice.tsx';
+import { PageBody } from '../ui/page.tsx';
+import { ToastHost } from '../ui/toast.tsx';
+import { CrashGuard } from './crash-guard.tsx';
+import { PLACES } from './places.ts';
+import { navigate, useRoute } from './route.ts';
+import { Sidebar } from './sidebar.tsx';
+
+const hashOf = (route: string) => `#${route}`;
+
+export function App() {
+  const [first] = useRoute();
+  const place = PLACES.find(({ id }) => id === first) ?? PLACES[0];
+  const overview = useSnapshot(
+    'gateway.overview',
+    {},
+    { carriedBy: (event) => (event.name === 'gateway.changed' ? event.data : undefined) },
+  );
+
+  return (
+    <RouterProvider navigate={navigate} useHref={hashOf}>
+      <OverviewContext value={overview.value ?? null}>
+        <ToastHost>
+          <DialogHost>
+            <div className="shell">
+              <Sidebar current={place.id} overview={overview.value} />
+              <main className="view">
+                {overview.problem ? (
+                  <PageBody>
+                    <ProblemNotice
+                      problem={overview.problem}
+                      action={<Button onPress={overview.refresh}>Try again</Button>}
+                    />
+                  </PageBody>
+                ) : (
+                  <CrashGuard key={place.id}>
+                    <Suspense>{overview.value && <place.View />}</Suspense>
+                  </CrashGuard>
+                )}
+              </main>
+            </div>
+          </DialogHost>
+        </ToastHost>
+      </OverviewContext>
+    </RouterProvider>
+  );
+}

@@ -1,0 +1,65 @@
+import { Cable, CircleAlert, Power } from 'lucide-react';
+import { Link } from 'react-aria-components';
+import type { Overview } from '../../main/contract/servers.ts';
+import { call } from '../gateway/call.ts';
+import { ActionButton } from '../ui/action-button.tsx';
+import { Badge } from '../ui/badge.tsx';
+import { CopyButton } from '../ui/copy-button.tsx';
+import { PLACES } from './places.ts';
+import { routeTo } from './route.ts';
+
+export function Sidebar({ current, overview }: { current: string; overview: Overview | undefined }) {
+  const troubled = overview?.servers.filter(({ health }) => 'problem' in health).length ?? 0;
+  return (
+    <nav className="sidebar" aria-label="Main">
+      <div className="brand">
+        <span className="brand-mark">
+          <Cable />
+        </span>
+        Patchbay
+      </div>
+      <ul className="places">
+        {PLACES.map(({ id, title, Icon }) => (
+          <li key={id}>
+            <Link className="place" href={routeTo(id)} aria-current={id === current ? 'page' : undefined}>
+              <Icon />
+              <span className="grow">{title}</span>
+              {id === 'servers' && troubled > 0 && (
+                <span aria-hidden>
+                  <Badge tone="warning">{troubled}</Badge>
+                </span>
+              )}
+            </Link>
+          </li>
+        ))}
+      </ul>
+      {overview && <GatewayAddress url={overview.url} />}
+      <ActionButton variant="quiet" className="quit" icon={Power} action={() => call('desktop.quit', {})}>
+        Quit Patchbay
+      </ActionButton>
+    </nav>
+  );
+}
+
+function GatewayAddress({ url }: { url: string | null }) {
+  if (url === null) {
+    return (
+      <div className="gateway-address">
+        <span className="inline gateway-stopped">
+          <CircleAlert /> Not listening
+        </span>
+      </div>
+    );
+  }
+  return (
+    <div className="gateway-address">
+      <div className="grow">
+        <div className="gateway-running">Gateway running</div>
+        <div className="truncate muted" title={url}>
+          {url.replace('http://', '')}
+        </div>
+      </div>
+      <CopyButton text={url} label="Copy the gateway's address" />
+    </div>
+  );
+}

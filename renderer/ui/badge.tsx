@@ -1,0 +1,25 @@
+import './badge.css';
+import type { CSSProperties, ReactNode } from 'react';
+import { clientLook } from '../../main/contract/client-look.ts';
+import type { Tone } from './notice.tsx';
+
+export function Badge({ tone = 'neutral', children }: { tone?: Tone; children: ReactNode }) {
+  return (
+    <span className="badge" data-tone={tone}>
+      {children}
+    </span>
+  );
+}
+
+/** Sets `--agent` and `--agent-tint` on an element of the class `agent-colours`. */
+export const agentHue = (name: string): CSSProperties & { '--hue': number } => ({ '--hue': clientLook(name).hue });
+
+/** An agent in its colour. `name` is a `clientInfo.name`, or a token's name when the agent gave none. */
+export function AgentBadge({ name, label = clientLook(name).label }: { name: string; label?: string }) {
+  return (
+    <span className="agent-badge agent-colours" style={agentHue(name)}>
+      <span className="agent-initial" data-initial={[...label][0]} aria-hidden />
+      <span className="truncate">{label}</span>
+    </span>
+  );
+}

@@ -1,0 +1,47 @@
+import './notice.css';
+import { CircleAlert, CircleCheck, Info, TriangleAlert } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Problem } from '../../main/contract/problem.ts';
+import { Prose } from './prose.tsx';
+
+const ICONS = { neutral: Info, accent: Info, good: CircleCheck, warning: TriangleAlert, danger: CircleAlert };
+
+export type Tone = keyof typeof ICONS;
+
+interface NoticeProps {
+  tone?: Tone;
+  title: string;
+  /** The button that deals with it. */
+  action?: ReactNode;
+  children?: ReactNode;
+}
+
+export function Notice({ tone = 'neutral', title, action, children }: NoticeProps) {
+  const Icon = ICONS[tone];
+  return (
+    <div className="notice" data-tone={tone} role={tone === 'danger' ? 'alert' : 'status'}>
+      <Icon />
+      <div className="grow">
+        <div className="notice-title">
+          <Prose text={title} />
+        </div>
+        {children && <div className="muted">{children}</div>}
+      </div>
+      {action && <div className="inline notice-action">{action}</div>}
+    </div>
+  );
+}
+
+/** What went wrong and what to do next. Renders nothing without a problem. */
+export function ProblemNotice({
+  problem,
+  tone = 'danger',
+  action,
+}: { problem: Problem | null | undefined } & Pick<NoticeProps, 'tone' | 'action'>) {
+  if (!problem) return null;
+  return (
+    <Notice tone={tone} title={problem.message} action={action}>
+      {problem.fix && <Prose text={problem.fix} />}
+    </Notice>
+  );
+}
