@@ -1,0 +1,49 @@
+import type { Dispatcher } from 'undici';
+import Pool from 'undici/lib/dispatcher/pool.js';
+import { basicAuthorization } from './addresses.ts';
+import type { NetworkOptions } from './options.ts';
+import { proxyFor } from './proxy.ts';
+import { trustFor } from './trust.ts';
+
+const CONNECT_MS = 10_000;
+
+/** The connections to one origin. */
+export interface Route {
+  dispatcher: Dispatcher;
+  proxy: URL | undefined;
+}
+
+/** `signal` ends the sockets that are still connecting, which the dispatcher does not know yet. */
+export async function openRoute(
+  url: URL,
+  ca: string | undefined,
+  options: NetworkOptions,
+  signal: AbortSignal,
+): Promise<Route> {
+  const proxy = await proxyFor(url, options);
+  const secure = url.protocol === 'https:' || proxy?.protocol === 'https:';
+  const connect = {
+    secureContext: secure ? await trustFor(ca, options) : undefined,
+    timeout: CONNECT_MS,
+    keepAlive: true,
+    keepAliveInitialDelay: 15_000,
+    // Node's 250 ms for each address of a host is less than one round trip on a slow link.
+    autoSelectFamilyAttemptTimeout: 1000,
+    signal,
+  };
+  if (!proxy) return { dispatcher: new Pool(url.origin, { connect }), proxy };
+
+  const { ProxyAgent } = await import('undici');
+  const socks = proxy.protocol.startsWith('socks');
+  const dispatcher = new ProxyAgent({
+    uri: socks ? proxy.href : proxy.origin,
+    token: basicAuthorization(proxy),
+    // Many proxies allow CONNECT to port 443 only, so plain HTTP is forwarded instead.
+    proxyTunnel: false,
+    requestTls: connect,
+    // With these options undici would speak TLS to a SOCKS proxy.
+    proxyTls: socks ? undefined : connect,
+    clientFactory: (origin, poolOptions) => new Pool(origin, { ...poolOptions, headersTimeout: CONNECT_MS }),
+  });
+  return { dispatcher, proxy };
+}
