@@ -29,17 +29,27 @@ export const desktopCalls = {
     z.object({ title: z.string(), extensions: z.array(z.string()).optional() }),
   ),
   'desktop.chooseSaveFile': returns<string | null>().given(z.object({ title: z.string(), name: z.string() })),
+  /** Tries again to start a gateway that could not start. Until then, `gateway.overview` gives the reason. */
+  'desktop.retry': returns().given(z.object({})),
   'desktop.quit': returns().given(z.object({})),
 };
 
 export interface DesktopEvents {
-  /** The tray or a notification asks for a place: `/servers`, `/servers/NAME`, `/secrets`, `/board/TASK`, ... */
+  /**
+   * The tray or a notification asks for a place: `/servers`, `/servers/NAME`, `/secrets`, `/board/TASK`, ...
+   * A window that opens for it gets the route as its address's hash instead: `#/secrets`.
+   */
   'desktop.navigate': { route: string };
   /** The app now talks to another gateway, so every snapshot is stale. */
   'desktop.reconnected': null;
 }
 
-/** What the preload script gives the page as `window.patchbay`. */
+/**
+ * What the preload script gives the page as `window.patchbay`.
+ *
+ * A `<style>` element needs the nonce of the page's `meta[property="csp-nonce"]`. React Aria reads it there by itself,
+ * and CodeMirror takes it as `EditorView.cspNonce.of(meta.nonce)`.
+ */
 export interface Bridge extends Channel<typeof calls & typeof desktopCalls, Events & DesktopEvents> {
   /** The path of a dropped File. */
   pathOf(file: unknown): string;

@@ -1,0 +1,49 @@
+import { app, nativeTheme } from 'electron';
+import { startGateway } from '../gateway.ts';
+import { createAutostart, openedAtLogin } from './autostart.ts';
+import { cliCommand } from './cli-command.ts';
+import { desktopHandlers } from './desktop-handlers.ts';
+import { hostGateway } from './hosting.ts';
+import { connectWindow } from './ipc.ts';
+import { setApplicationMenu } from './menus.ts';
+import { watchForNotices } from './notices.ts';
+import { createNotifier } from './notifications.ts';
+import { stopBeforeQuit } from './quit.ts';
+import { openSavedState } from './saved-state.ts';
+import { systemProxy } from './system-proxy.ts';
+import { showTray } from './tray.ts';
+import { trayActions } from './tray-actions.ts';
+import { wakeOnChange } from './wake.ts';
+import { createAppWindow } from './window.ts';
+
+/** Wires the app together, once Electron is ready. */
+export function runApp(home: string): void {
+  const saved = openSavedState();
+  nativeTheme.themeSource = saved.get('theme');
+  setApplicationMenu();
+
+  const window = createAppWindow(saved);
+  const hosting = hostGateway({
+    home,
+    start: () => startGateway({ home, cliCommand: cliCommand(), systemProxy, preferLoginShell: true }),
+    onReplaced: () => window.send({ name: 'desktop.reconnected', data: null }),
+  });
+  const { control } = hosting;
+  connectWindow(window, control, desktopHandlers({ hosting, window, saved, autostart: createAutostart(home) }));
+
+  const notify = createNotifier(window);
+  showTray(control, trayActions({ hosting, window, report: notify }));
+  watchForNotices(control, (notice) => {
+    // Someone who is using the window sees it there.
+    if (saved.get('notifications') && !window.current()?.isFocused()) notify(notice);
+  });
+  wakeOnChange(control);
+  stopBeforeQuit(hosting.stop);
+
+  // Without a listener, closing the window would quit.
+  app.on('window-all-closed', () => {});
+  app.on('second-instance', () => window.show());
+  app.on('activate', () => window.show());
+  if (openedAtLogin()) app.dock?.hide();
+  else window.show();
+}

@@ -1,0 +1,37 @@
+import { join } from 'node:path';
+import { app, dialog } from 'electron';
+import { messageOf } from '../contract/problem.ts';
+import { prepareHome } from '../store/home.ts';
+import { runApp } from './app.ts';
+import { registerPageScheme } from './page.ts';
+
+// Without these, a stray error opens a box that blocks this process, and with it every agent's calls.
+process.on('uncaughtException', (error) => console.error(error));
+process.on('unhandledRejection', (error) => console.error(error));
+// The terminal that started the app may close before the app does.
+for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
+
+async function main(): Promise<void> {
+  const named = app.commandLine.getSwitchValue('home');
+  if (named) process.env.PATCHBAY_HOME = named;
+  const home = prepareHome(process.env);
+
+  // The single-instance lock lives in the user data, so each home gets its own.
+  app.setPath('userData', join(home, 'desktop'));
+  if (!app.requestSingleInstanceLock()) {
+    console.error('Patchbay is already running, and will show its window.');
+    return app.exit();
+  }
+  app.setAppUserModelId('dev.patchbay.app');
+  registerPageScheme();
+  await app.whenReady();
+  runApp(home);
+}
+
+// Not awaited: Electron becomes ready only after this module has run to its end.
+main().catch(async (error) => {
+  console.error(error);
+  await app.whenReady();
+  await dialog.showMessageBox({ type: 'error', message: 'Patchbay cannot start.', detail: messageOf(error) });
+  app.exit(1);
+});

@@ -1,0 +1,17 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { app } from 'electron';
+
+const STOP_DEADLINE_MS = 15_000;
+
+/** Quitting waits for no listener, so it is held until `stop` has ended every server. */
+export function stopBeforeQuit(stop: () => Promise<void>): void {
+  let stopping = false;
+  app.on('will-quit', (event) => {
+    event.preventDefault();
+    if (stopping) return;
+    stopping = true;
+    void Promise.race([stop(), sleep(STOP_DEADLINE_MS)]).finally(() => app.exit());
+  });
+  // Electron's own handlers act once: a second signal, as npm passes on after Ctrl+C, would end the app in mid-stop.
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => app.quit());
+}

@@ -1,0 +1,19 @@
+import { readdirSync, readFileSync } from 'node:fs';
+
+function read(pid, file) {
+  try {
+    return readFileSync(`/proc/${pid}/${file}`, 'utf8').replaceAll('\0', ' ');
+  } catch {
+    // It has ended, or belongs to another user.
+    return '';
+  }
+}
+
+/** Processes that a test started: only they have its scratch folder in their environment or arguments. Linux only. */
+export function processesUnder(folder) {
+  if (process.platform !== 'linux') return [];
+  return readdirSync('/proc')
+    .filter((name) => /^\d+$/.test(name))
+    .map((pid) => ({ pid: Number(pid), command: read(pid, 'cmdline') }))
+    .filter(({ pid, command }) => command.includes(folder) || read(pid, 'environ').includes(folder));
+}
