@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { returns } from './call.ts';
+import type { Problem } from './problem.ts';
 
 /** What to paste into one agent so that it uses Patchbay. */
 export interface Snippet {
@@ -10,6 +11,106 @@ export interface Snippet {
   where: string;
   text: string;
 }
+
+export interface AppStatus {
+  app: string;
+  title: string;
+  /** The user-level file that holds Patchbay's entry, or would. */
+  file: string;
+  /** `working` once the agent has used its token, for as long as the entry stays right. */
+  state: 'not-found' | 'found' | 'configured' | 'working';
+  /** The name of the token that connecting made. Null for an entry pasted by hand. */
+  token: string | null;
+  lastSeen: number | null;
+  /** A stale entry, or a file that cannot be read. */
+  problem: Problem | null;
+  /** Whether the action `connect` mends the problem. */
+  stale: boolean;
+  /** Its servers that Patchbay also has, which `remove-originals` takes out. */
+  originals: string[];
+  /** Those taken out, which `restore-originals` puts back. */
+  removed: string[];
+}
+
+const action = z.enum(['connect', 'disconnect', 'remove-originals', 'restore-originals']);
+export type AppAction = z.infer<typeof action>;
+
+/** What an action does to an app's file. */
+export interface AppChange {
+  app: string;
+  title: string;
+  file: string;
+  /** Unified diff hunks with every secret masked. Empty when the file stays as it is. */
+  diff: string;
+  /** Names the bytes that the diff was made from. */
+  revision: string;
+  notes: string[];
+}
+
+/** A value that the config does not hold, such as a placeholder or a prompt. */
+export interface ImportQuestion {
+  /** The key of its answer. Left unanswered, it is the variable that the server waits for. */
+  name: string;
+  /** The placeholder or prompt, in the config's words. */
+  label: string;
+  /** Such as `env.API_KEY` or `args[2]`. */
+  place: string;
+  /** Ask with a masked field. The answer goes to the keychain. */
+  secret: boolean;
+  default: string | null;
+}
+
+export interface ImportOrigin {
+  /** The app's title, when the file is known to be one's. */
+  app: string | null;
+  /** Null for pasted text. */
+  file: string | null;
+  /** The server's name there. */
+  name: string;
+  project: string | null;
+}
+
+/** A server as agent.yaml would get it. Secrets stand as `${keychain:NAME}`. */
+export interface ImportedServer {
+  /** Names this server and what it runs, for `import.apply`. */
+  id: string;
+  name: string;
+  transport: 'stdio' | 'http' | 'sse' | 'auto';
+  command?: string;
+  args?: string[];
+  url?: string;
+  enabled: boolean;
+  /** More than one where duplicates were merged. */
+  origins: ImportOrigin[];
+  secrets: { name: string; place: string }[];
+  questions: ImportQuestion[];
+  warnings: { code: string; message: string }[];
+}
+
+export interface SkippedServer extends ImportOrigin {
+  /** Such as `already-imported`, `patchbay-itself` or `unsupported-transport`. */
+  reason: string;
+  message: string;
+}
+
+export interface ImportPreview {
+  servers: ImportedServer[];
+  skipped: SkippedServer[];
+  /** Files that a scan found and could not read. A file or text that was asked for fails the call instead. */
+  problems: Problem[];
+}
+
+/** An absolute path or pasted text. With neither, every known app's user-level files are scanned. */
+const importSource = z.object({ file: z.string().optional(), text: z.string().optional() });
+export type ImportSource = z.infer<typeof importSource>;
+
+const appAction = z.object({
+  app: z.string(),
+  action,
+  /** For `connect`: the profile of the agent's token. */
+  profile: z.string().optional(),
+});
+export type AppRequest = z.infer<typeof appAction>;
 
 export const appCalls = {
   /** One for each known agent. Without `token` they hold a placeholder; without `transport`, each agent's best. */
