@@ -1,0 +1,193 @@
+import { randomBytes } from 'node:crypto';
+import { EventEmitter } from 'node:events';
+import { Failure } from '../contract/problem.ts';
+import { decrypt, encrypt } from './cipher.ts';
+import { Keychain, keychainSilent } from './keychain.ts';
+import { PassphraseStore } from './passphrase-store.ts';
+import type { Redactor } from './redactor.ts';
+import type { SecretStore } from './secret-store.ts';
+
+/** No `${NAME}` can spell this, so no file can ask for it. */
+const SEALING_KEY = 'patchbay.sealing-key';
+const SECRET_NAME = /^[A-Za-z_]\w*$/;
+export const SECRET_BYTES = 64 * 1024;
+
+const RETRY_MS = { first: 1000, longest: 30_000, afterDecline: 5 * 60_000 };
+
+export interface VaultOptions {
+  home: string;
+  env: NodeJS.ProcessEnv;
+  redactor: Redactor;
+  /** How long a caller waits for the keychain. */
+  deadlineMs?: number;
+}
+
+const invalidSecret = (message: string, fix: string) => new Failure({ code: 'invalid-secret', message, fix });
+
+export const secretTooLarge = () =>
+  invalidSecret(`The value is larger than the limit of ${SECRET_BYTES / 1024} KiB.`, 'Pass it as a file instead.');
+
+/**
+ * The user's secrets, and a key for sealing other things. Nothing is touched before the first call.
+ * `change` also fires for every name whose read had failed, once the store works again.
+ */
+export class Vault extends EventEmitter<{ change: [name: string] }> {
+  readonly kind: 'keychain' | 'passphrase';
+  readonly #store: SecretStore;
+  readonly #redactor: Redactor;
+  readonly #deadlineMs: number;
+  /** What the store held when last read. Running servers keep their values when the keychain locks later. */
+  #values?: Map<string, string>;
+  #queue: Promise<unknown> = Promise.resolve();
+  #reading?: Promise<Map<string, string>>;
+  /** Set while a read is past its deadline. It goes on, since someone may be typing a password. */
+  #overdue = false;
+  readonly #awaited = new Set<string>();
+  #retry?: NodeJS.Timeout;
+  #retryMs = RETRY_MS.first;
+  #closed = false;
+
+  constructor({ home, env, redactor, deadlineMs = 10_000 }: VaultOptions) {
+    super();
+    const passphrase = env.PATCHBAY_PASSPHRASE;
+    this.kind = passphrase ? 'passphrase' : 'keychain';
+    this.#store = passphrase ? new PassphraseStore(home, passphrase) : new Keychain(home, env);
+    this.#redactor = redactor;
+    this.#deadlineMs = deadlineMs;
+    if (passphrase) redactor.add(passphrase);
+  }
+
+  async get(name: string): Promise<string | undefined> {
+    return SECRET_NAME.test(name) ? this.#lookUp(name) : undefined;
+  }
+
+  /** Reads the store afresh, so it also notices what other programs changed. */
+  async names(): Promise<string[]> {
+    return [...(await this.#read()).keys()].filter((name) => SECRET_NAME.test(name)).sort();
+  }
+
+  async set(name: string, value: string): Promise<void> {
+    if (!SECRET_NAME.test(name)) {
+      throw invalidSecret('That is not a name for a secret.', 'Use letters, digits and _, and no digit first.');
+    }
+    if (Buffer.byteLength(value) > SECRET_BYTES) throw secretTooLarge();
+    if (!value || value.includes('\0')) {
+      throw invalidSecret('The value is empty or holds a NUL character.', 'Give it as UTF-8 text.');
+    }
+    await this.#read();
+    await this.#inTurn(() => this.#write(name, value));
+  }
+
+  /** Resolves to whether there was such a secret. */
+  async delete(name: string): Promise<boolean> {
+    if (!(await this.names()).includes(name)) return false;
+    await this.#inTurn(() => this.#write(name));
+    return true;
+  }
+
+  async seal(text: string): Promise<string> {
+    const key = (await this.#lookUp(SEALING_KEY)) ?? (await this.#inTurn(() => this.#createSealingKey()));
+    return encrypt(Buffer.from(key, 'base64url'), text);
+  }
+
+  async unseal(sealed: string): Promise<string> {
+    const key = await this.#lookUp(SEALING_KEY);
+    const text = key && decrypt(Buffer.from(key, 'base64url'), sealed);
+    if (text !== undefined) return text;
+    throw new Failure({
+      code: 'cannot-unseal',
+      message: `Saved data cannot be decrypted: ${key ? 'it is damaged, or was sealed with another key' : 'its key is gone'}.`,
+      fix: 'Use the keychain or passphrase that it was saved with, or sign in again.',
+    });
+  }
+
+  /** Gives up on calls under way, and stops trying a store that failed. */
+  close(): void {
+    this.#closed = true;
+    clearTimeout(this.#retry);
+    this.#store.close?.();
+  }
+
+  async #createSealingKey(): Promise<string> {
+    const key = this.#values?.get(SEALING_KEY) ?? randomBytes(32).toString('base64url');
+    if (!this.#values?.has(SEALING_KEY)) await this.#write(SEALING_KEY, key);
+    return key;
+  }
+
+  async #lookUp(name: string): Promise<string | undefined> {
+    try {
+      return this.#values?.get(name) ?? (await this.#read()).get(name);
+    } catch (error) {
+      this.#awaited.add(name);
+      this.#retryLater();
+      throw error;
+    }
+  }
+
+  async #read(): Promise<Map<string, string>> {
+    if (this.#overdue) throw keychainSilent();
+    if (this.kind === 'passphrase') return this.#refresh();
+    return new Promise((resolve, reject) => {
+      const deadline = setTimeout(() => {
+        this.#overdue = true;
+        reject(keychainSilent());
+      }, this.#deadlineMs);
+      this.#refresh()
+        .then(resolve, reject)
+        .finally(() => clearTimeout(deadline));
+    });
+  }
+
+  /** Callers that come together share one read. */
+  #refresh(): Promise<Map<string, string>> {
+    this.#reading ??= this.#inTurn(async () => {
+      try {
+        return this.#adopt(await this.#store.readAll());
+      } finally {
+        this.#reading = undefined;
+        this.#overdue = false;
+      }
+    });
+    return this.#reading;
+  }
+
+  async #write(name: string, value?: string): Promise<void> {
+    // The keychain's process does not keep ours alive, and a command must not end halfway through a write.
+    const keepAlive = setInterval(() => undefined, this.#deadlineMs);
+    await this.#store.write(name, value).finally(() => clearInterval(keepAlive));
+    const values = new Map(this.#values);
+    if (value === undefined) values.delete(name);
+    else values.set(name, value);
+    this.#adopt(values);
+  }
+
+  #adopt(values: Map<string, string>): Map<string, string> {
+    const before = this.#values ?? values;
+    const differing = [...before.keys(), ...values.keys()].filter((name) => before.get(name) !== values.get(name));
+    const changed = new Set([...this.#awaited, ...differing.filter((name) => name !== SEALING_KEY)]);
+    this.#values = values;
+    this.#awaited.clear();
+    this.#retryMs = RETRY_MS.first;
+    for (const value of values.values()) this.#redactor.add(value);
+    for (const name of changed) queueMicrotask(() => this.emit('change', name));
+    return values;
+  }
+
+  #retryLater(): void {
+    if (this.#retry || this.#closed || this.#awaited.size === 0) return;
+    const retry = async () => {
+      if (this.#awaited.size > 0) await this.#refresh().catch(() => undefined);
+      this.#retry = undefined;
+      this.#retryLater();
+    };
+    this.#retry = setTimeout(retry, this.#store.declined ? RETRY_MS.afterDecline : this.#retryMs).unref();
+    this.#retryMs = Math.min(this.#retryMs * 1.5, RETRY_MS.longest);
+  }
+
+  /** One at a time, so that a read never brings back what a write has replaced. */
+  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.#queue.then(work);
+    this.#queue = result.catch(() => undefined);
+    return result;
+  }
+}
