@@ -1,0 +1,101 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { type Action, boardLimits, isOpen } from '../contract/board-task.ts';
+import { claim, release, unclaimed } from './claims.ts';
+import { deedsBetween, withContent } from './content.ts';
+import { fieldList } from './fields.ts';
+import { type Payload, payloads } from './inputs.ts';
+import { ensureProject } from './projects.ts';
+import { newRecord, type TaskRecord } from './record.ts';
+import { quoted, Refusal } from './refusal.ts';
+import { idOf } from './task-id.ts';
+import { addEntry, entriesOf, loadTask, nextNumber, writeTask } from './tasks.ts';
+import { viewOf } from './views.ts';
+import { announce, lock, logDeeds, revise, type Write } from './write.ts';
+
+const digestOf = (content: object): string =>
+  createHash('sha256')
+    .update(JSON.stringify(Object.entries(content).sort(([a], [b]) => (a < b ? -1 : 1))))
+    .digest('base64url');
+
+/** The task that an earlier create with this key made. Other content under the same key would be lost, so it is refused. */
+function repeated({ sql }: Write, projectId: string, key: string, digest: string): TaskRecord | undefined {
+  const earlier = sql.get<{ task: number; digest: string }>(
+    'SELECT task, digest FROM idempotency WHERE project = ? AND key = ?',
+    projectId,
+    key,
+  );
+  if (!earlier) return undefined;
+  const task = loadTask(sql, earlier.task);
+  if (earlier.digest === digest) return task;
+  const message = `The idempotencyKey ${quoted(key)} made ${idOf(task.number)} from other content. Use a new key for a new task.`;
+  throw new Refusal('KEY_REUSED', message, viewOf(sql, task));
+}
+
+function create(write: Write, payload: Payload<'create'>): TaskRecord {
+  const { sql, act } = write;
+  const { projectId: named, idempotencyKey: key, by: _by, ...content } = payload;
+  const projectId = ensureProject(sql, named);
+  const earlier = key && repeated(write, projectId, key, digestOf(content));
+  if (earlier) return earlier;
+  const number = nextNumber(sql);
+  const blank = newRecord({ number, uid: randomUUID(), projectId, title: content.title, createdAt: act.at });
+  writeTask(sql, { ...withContent(write, blank, content), status: content.status ?? blank.status });
+  if (key) sql.run('INSERT INTO idempotency VALUES (?, ?, ?, ?)', number, projectId, key, digestOf(content));
+  logDeeds(write, number, ['created this task']);
+  return announce(write, number);
+}
+
+function update(write: Write, payload: Payload<'update'>): TaskRecord {
+  const { id: _id, updatedAt: _seen, by: _by, ...content } = payload;
+  if (Object.keys(content).length === 0) {
+    throw new Refusal('INVALID_INPUT', `update has nothing to change. Its fields are: ${fieldList(payloads.update)}.`);
+  }
+  const before = lock(write, payload);
+  const after = withContent(write, before, content);
+  const edit = after.archived && after.claim ? { ...after, ...unclaimed(after) } : after;
+  return revise(write, before, edit, deedsBetween(before, after));
+}
+
+function move(write: Write, payload: Payload<'move'>): TaskRecord {
+  const { status } = payload;
+  const task = lock(write, payload);
+  const handedOver = status === 'review' || !isOpen(status);
+  const deeds = status === task.status ? [] : [`moved this task from ${task.status} to ${status}`];
+  return revise(write, task, { status, claim: handedOver ? null : task.claim }, deeds);
+}
+
+/** Leaves `updatedAt` alone, so that it makes nobody's write stale. */
+function comment(write: Write, { id, body }: Payload<'comment'>): TaskRecord {
+  const task = loadTask(write.sql, id);
+  const earlier = entriesOf(write.sql, id, 'comments');
+  const length = earlier.reduce((sum, entry) => sum + entry.body.length, body.length);
+  if (earlier.length >= boardLimits.comments || length > boardLimits.commentText) {
+    throw new Refusal(
+      'LIMIT_EXCEEDED',
+      `A task holds up to ${boardLimits.comments} comments and ${boardLimits.commentText} characters of them. Go on in a new task.`,
+    );
+  }
+  addEntry(write.sql, id, 'comments', { ...write.act, body });
+  return announce(write, id, task);
+}
+
+function block(write: Write, payload: Payload<'block'>): TaskRecord {
+  const { reason } = payload;
+  return revise(write, lock(write, payload), { blocker: { ...write.act, reason } }, [`blocked this task: ${reason}`]);
+}
+
+function unblock(write: Write, payload: Payload<'unblock'>): TaskRecord {
+  const task = lock(write, payload);
+  return revise(write, task, { blocker: null }, task.blocker ? ['unblocked this task'] : []);
+}
+
+export const actions: { [Name in Action]: (write: Write, payload: Payload<Name>) => TaskRecord } = {
+  create,
+  update,
+  move,
+  comment,
+  block,
+  unblock,
+  claim,
+  release,
+};

@@ -1,0 +1,112 @@
+import type { Action, BoardTool, Project, Task, TaskPage } from '../contract/board-task.ts';
+import type { Json, JsonObject } from '../protocol/json.ts';
+import { openDatabase, transaction } from '../store/database.ts';
+import { actions } from './actions.ts';
+import { endLapsed, nextLapse, type Presence, renew } from './claims.ts';
+import { type Field, nameKey } from './fields.ts';
+import { DEFAULT_PAGE, type Filter, inputs, type Payload, payloads } from './inputs.ts';
+import { findProject, listProjects } from './projects.ts';
+import { MIGRATIONS } from './schema.ts';
+import { cursorAfter, find } from './search-index.ts';
+import { Sql } from './sql.ts';
+import { loadCards, loadTask } from './tasks.ts';
+import { summaryOf, viewOf } from './views.ts';
+import { PERSON, type Visitor } from './visitor.ts';
+import type { Change, Write } from './write.ts';
+
+const PATCHBAY: Visitor = { ...PERSON, actor: { ...PERSON.actor, by: 'Patchbay' } };
+const readers: { [Name in Action]: Field<Payload<Name>> } = payloads;
+
+type Found = TaskPage & { projects?: Project[]; note?: string };
+
+/** board.db while it is open. Every change is one transaction, so processes that share the file take turns. */
+export class BoardFile {
+  readonly sql: Sql;
+  readonly #announce: (change: Change) => void;
+
+  constructor(
+    readonly path: string,
+    announce: (change: Change) => void,
+  ) {
+    this.sql = new Sql(openDatabase(path, MIGRATIONS));
+    // A write is on the disk before it is acknowledged.
+    this.sql.database.exec('PRAGMA synchronous = FULL');
+    this.#announce = announce;
+  }
+
+  answer(tool: BoardTool, args: JsonObject, visitor: Visitor): Found | { task: Task } {
+    if (tool === 'task_search') return this.#search(inputs.task_search.read(args, tool), visitor);
+    if (tool === 'task_get') {
+      const { id } = inputs.task_get.read(args, tool);
+      this.#renewNamed(id, visitor);
+      return { task: viewOf(this.sql, loadTask(this.sql, id)) };
+    }
+    const { action, payload } = inputs.task_mutate.read(args, tool);
+    return { task: this.#mutate(action, payload, visitor) };
+  }
+
+  write<Result>({ actor, holder }: Visitor, work: (write: Write) => Result): Result {
+    const changes: Change[] = [];
+    const result = transaction(this.sql.database, () =>
+      work({ sql: this.sql, act: { ...actor, at: new Date().toISOString() }, holder, changes }),
+    );
+    for (const change of changes) this.#announce(change);
+    return result;
+  }
+
+  /** Renews the claims of those who were present, then ends the ones that have run out. */
+  settleClaims(present: ReadonlyMap<string, Presence>): void {
+    if (present.size === 0 && nextLapse(this.sql) > Date.now()) return;
+    this.write(PATCHBAY, (write) => {
+      for (const [holder, presence] of present) renew(this.sql, holder, presence);
+      endLapsed(write);
+    });
+  }
+
+  nextLapse(): number {
+    return nextLapse(this.sql);
+  }
+
+  holders(): Set<string> {
+    return new Set(this.sql.column<string>('SELECT DISTINCT holder FROM claims'));
+  }
+
+  close(): void {
+    this.sql.database.close();
+  }
+
+  #renewNamed(number: number, { holder }: Visitor): void {
+    // Looking first spares a reader the wait for another process's write.
+    if (!this.sql.get('SELECT 1 FROM claims WHERE task = ? AND holder = ?', number, holder)) return;
+    const now = Date.now();
+    renew(this.sql, holder, { first: now, last: now }, number);
+  }
+
+  #mutate<Name extends Action>(action: Name, given: Json, visitor: Visitor): Task {
+    const payload = readers[action].read(given, `${action}: payload`);
+    const { id, by = visitor.actor.by }: { id?: number; by?: string } = payload;
+    if (id !== undefined) this.#renewNamed(id, visitor);
+    return this.write({ ...visitor, actor: { ...visitor.actor, by } }, (write) =>
+      viewOf(this.sql, actions[action](write, payload)),
+    );
+  }
+
+  #search({ projectId: named, limit = DEFAULT_PAGE, cursor, ...filter }: Filter, { actor }: Visitor): Found {
+    const { sql } = this;
+    const projectId = named && findProject(sql, named);
+    if (named && !projectId) {
+      const note = 'No project has that id or name. Creating a task in it makes it.';
+      return { tasks: [], nextCursor: null, projects: listProjects(sql), note };
+    }
+    const word = nameKey(filter.assignee ?? '');
+    const assignee = word === 'none' ? null : word === 'me' ? actor.by : filter.assignee;
+    const numbers = find(sql, { ...filter, projectId, assignee }, limit + 1, cursor);
+    const cards = loadCards(sql, numbers.slice(0, limit));
+    const last = numbers.length > limit ? cards.at(-1) : undefined;
+    return {
+      tasks: cards.map(summaryOf),
+      nextCursor: last ? cursorAfter(last) : null,
+      ...(!named && { projects: listProjects(sql) }),
+    };
+  }
+}

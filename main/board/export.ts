@@ -1,0 +1,57 @@
+import { createWriteStream } from 'node:fs';
+import { pipeline } from 'node:stream/promises';
+import { connect } from '../store/database.ts';
+import type { BoardFile } from './board-file.ts';
+import { FORMAT, FORMAT_VERSION } from './import-file.ts';
+import { listProjects } from './projects.ts';
+import { Sql } from './sql.ts';
+import { idOf } from './task-id.ts';
+import { entriesOf, loadTask } from './tasks.ts';
+import { claimOf } from './views.ts';
+
+function exported(sql: Sql, number: number): object {
+  const task = loadTask(sql, number);
+  return {
+    id: idOf(number),
+    projectId: task.projectId,
+    title: task.title,
+    status: task.status,
+    priority: task.priority,
+    labels: task.labels,
+    assignee: task.assignee?.name ?? null,
+    assigneeHue: task.assignee?.hue,
+    body: task.body,
+    acceptanceCriteria: task.criteria,
+    dependsOn: task.dependsOn.map(idOf),
+    blocker: task.blocker,
+    claim: claimOf(task),
+    archived: task.archived,
+    createdAt: task.createdAt,
+    updatedAt: task.updatedAt,
+    comments: entriesOf(sql, number, 'comments'),
+    history: entriesOf(sql, number, 'history'),
+    uid: task.uid,
+    idempotency: sql.get('SELECT key, digest FROM idempotency WHERE task = ?', number),
+  };
+}
+
+/** One task a line, so that two exports compare well. */
+function* linesOf(sql: Sql, numbers: number[]): Generator<string> {
+  const projects = listProjects(sql).map(({ id, name }) => ({ id, name }));
+  yield `{"format":"${FORMAT}","version":${FORMAT_VERSION},\n"projects":${JSON.stringify(projects)},\n"tasks":[`;
+  for (const [at, number] of numbers.entries()) yield `${at > 0 ? ',' : ''}\n${JSON.stringify(exported(sql, number))}`;
+  yield '\n]}\n';
+}
+
+/** Writes the board as it stood at one moment. It reads on a connection of its own, so agents go on working. */
+export async function exportBoard(board: BoardFile, file: string): Promise<{ tasks: number }> {
+  const sql = new Sql(connect(board.path, 5000));
+  try {
+    sql.database.exec('BEGIN');
+    const numbers = sql.column<number>('SELECT number FROM tasks ORDER BY number');
+    await pipeline(linesOf(sql, numbers), createWriteStream(file, { mode: 0o600 }));
+    return { tasks: numbers.length };
+  } finally {
+    sql.database.close();
+  }
+}

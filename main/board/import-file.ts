@@ -1,0 +1,114 @@
+import { readFile, stat } from 'node:fs/promises';
+import { setImmediate } from 'node:timers/promises';
+import { boardLimits } from '../contract/board-task.ts';
+import { messageOf } from '../contract/problem.ts';
+import { isObject, type Json, numberOf } from '../protocol/json.ts';
+import { type Field, flag, integer, listOf, name, oneOf, shape, text, time, type ValueOf } from './fields.ts';
+import { content, id, idempotencyKey, reason, status, title } from './inputs.ts';
+import { Refusal } from './refusal.ts';
+import { idOf } from './task-id.ts';
+
+export const FORMAT = 'patchbay-board';
+export const FORMAT_VERSION = 1;
+
+const hue = integer(0, 360);
+const act = { by: name, agent: name, hue, at: time };
+const UNLIMITED = Number.POSITIVE_INFINITY;
+
+const listedTask = shape(
+  { projectId: name, title },
+  {
+    id,
+    status,
+    ...content,
+    assigneeHue: hue,
+    blocker: shape({ reason }, act),
+    claim: shape({ expiresAt: time }, act),
+    archived: flag,
+    createdAt: time,
+    updatedAt: time,
+    comments: listOf(shape({ body: text(boardLimits.comment) }, act), boardLimits.comments),
+    history: listOf(shape({ text: text(boardLimits.comment) }, act), UNLIMITED),
+    uid: name,
+    idempotency: shape({ key: idempotencyKey, digest: name }, {}),
+  },
+);
+export type ListedTask = ValueOf<typeof listedTask>;
+
+/** Tasks are checked one by one, with pauses, since the gateway goes on serving. */
+const unchecked: Field<Json> = { schema: {}, read: (value) => value };
+
+const listing = shape(
+  { tasks: listOf(unchecked, UNLIMITED) },
+  {
+    format: oneOf([FORMAT]),
+    version: integer(1, FORMAT_VERSION),
+    projects: listOf(shape({ id: name }, { name }), boardLimits.projects),
+  },
+);
+
+const invalid = (message: string): Refusal => new Refusal('INVALID_INPUT', message);
+
+async function readJson(file: string): Promise<Json> {
+  if ((await stat(file)).size > boardLimits.importBytes) {
+    throw new Refusal(
+      'LIMIT_EXCEEDED',
+      `The file is larger than the limit of ${boardLimits.importBytes / 2 ** 20} MiB.`,
+    );
+  }
+  const bytes = await readFile(file);
+  try {
+    return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
+  } catch (error) {
+    throw invalid(`The file must be JSON, saved as UTF-8: ${messageOf(error)}.`);
+  }
+}
+
+/** The tasks, each after those that it depends on. */
+function inDependencyOrder(tasks: ListedTask[]): ListedTask[] {
+  const dependents = new Map<number, ListedTask[]>();
+  const uids = new Set<string>();
+  for (const { id: number, uid } of tasks) {
+    if (number && dependents.has(number)) throw invalid(`Two tasks in the file have the id ${idOf(number)}.`);
+    if (uid && uids.has(uid)) throw invalid(`Two tasks in the file have the uid ${uid}. Remove it from the copy.`);
+    if (number) dependents.set(number, []);
+    if (uid) uids.add(uid);
+  }
+  const waiting = new Map(tasks.map((task) => [task, task.dependsOn?.length ?? 0]));
+  for (const [at, task] of tasks.entries()) {
+    for (const needed of task.dependsOn ?? []) {
+      const others = dependents.get(needed);
+      if (!others) throw invalid(`tasks[${at}] depends on ${idOf(needed)}, which is not in the file.`);
+      others.push(task);
+    }
+  }
+  const ordered = tasks.filter((task) => waiting.get(task) === 0);
+  for (const placed of ordered) {
+    for (const task of dependents.get(placed.id ?? 0) ?? []) {
+      waiting.set(task, (waiting.get(task) ?? 0) - 1);
+      if (waiting.get(task) === 0) ordered.push(task);
+    }
+  }
+  const stuck = tasks.flatMap((task) => (task.id && waiting.get(task) ? idOf(task.id) : []));
+  if (stuck.length === 0) return ordered;
+  throw new Refusal('DEPENDENCY_CYCLE', `The dependencies of ${stuck.slice(0, 10).join(', ')} run in a circle.`);
+}
+
+/** Reads an export, or a bare list of tasks, and checks all of it. */
+export async function readImport(file: string) {
+  const json = await readJson(file);
+  if (isObject(json) && (numberOf(json.version) ?? 0) > FORMAT_VERSION) {
+    throw invalid(`The file has format version ${json.version}, and this Patchbay reads up to ${FORMAT_VERSION}.`);
+  }
+  const { projects = [], tasks: entries } = listing.read(Array.isArray(json) ? { tasks: json } : json, 'file');
+  const tasks: ListedTask[] = [];
+  for (const [at, entry] of entries.entries()) {
+    const task = listedTask.read(entry, `tasks[${at}]`);
+    if ((task.comments ?? []).reduce((sum, { body }) => sum + body.length, 0) > boardLimits.commentText) {
+      throw new Refusal('LIMIT_EXCEEDED', `tasks[${at}] has over ${boardLimits.commentText} characters of comments.`);
+    }
+    tasks.push(task);
+    if (at % 1000 === 999) await setImmediate();
+  }
+  return { projects, tasks, ordered: inDependencyOrder(tasks) };
+}

@@ -1,0 +1,141 @@
+import { createHash } from 'node:crypto';
+import { setImmediate } from 'node:timers/promises';
+import type { ImportReport } from '../contract/board.ts';
+import type { Act } from '../contract/board-task.ts';
+import type { BoardFile } from './board-file.ts';
+import { type ListedTask, readImport } from './import-file.ts';
+import { DEFAULT_CLAIM_MINUTES } from './inputs.ts';
+import { ensureProject, findProject, renameProject } from './projects.ts';
+import { newRecord, type TaskRecord } from './record.ts';
+import { byPlace } from './search-index.ts';
+import type { Sql } from './sql.ts';
+import { idOf } from './task-id.ts';
+import { addEntry, publish, writeTask } from './tasks.ts';
+import { hueOf, PERSON } from './visitor.ts';
+import { logDeeds, type Write } from './write.ts';
+
+/** Tasks in one transaction, during which the gateway serves nobody. */
+const BATCH = 200;
+/** An id above this is not kept, so that no file can use up the board's numbers. */
+const HIGHEST_KEPT = 99_999_999;
+
+interface Seat {
+  listed: ListedTask;
+  uid: string;
+  number: number;
+  /** The board has this task already. */
+  known: boolean;
+}
+
+const numberOfUid = (sql: Sql, uid: string) => sql.column<number>('SELECT number FROM tasks WHERE uid = ?', uid)[0];
+
+/** A task without a uid is known by its content, so that importing a file twice adds nothing. */
+async function seatsOf(sql: Sql, tasks: ListedTask[]): Promise<Seat[]> {
+  const copies = new Map<string, number>();
+  const uidOf = (task: ListedTask) => {
+    const digest = createHash('sha256').update(JSON.stringify(task)).digest('base64url');
+    copies.set(digest, (copies.get(digest) ?? 0) + 1);
+    return `${digest}.${copies.get(digest)}`;
+  };
+  const seats: Seat[] = [];
+  for (const listed of tasks) {
+    const uid = listed.uid ?? uidOf(listed);
+    const number = numberOfUid(sql, uid);
+    if (seats.push({ listed, uid, number: number ?? 0, known: number !== undefined }) % 1000 === 0)
+      await setImmediate();
+  }
+  return seats;
+}
+
+/** Gives each new task its own id where that is free, and keeps those numbers from tasks that are made meanwhile. */
+function reserveNumbers(sql: Sql, seats: Seat[]): void {
+  const taken = new Set(sql.column<number>('SELECT number FROM tasks'));
+  let [last = 0] = sql.column<number>('SELECT last FROM numbering');
+  for (const seat of seats) {
+    const { id } = seat.listed;
+    if (!seat.known && id && id <= HIGHEST_KEPT && !taken.has(id)) seat.number = id;
+    last = Math.max(last, seat.number);
+  }
+  for (const seat of seats) seat.number ||= ++last;
+  sql.run('UPDATE numbering SET last = ?', last);
+}
+
+function insert(write: Write, { listed, uid, number }: Seat, numbers: Map<number | undefined, number>): TaskRecord {
+  const { sql, act } = write;
+  const signed = <Entry extends Partial<Act>>({
+    by = act.by,
+    agent = null,
+    hue = hueOf(by),
+    at = act.at,
+    ...rest
+  }: Entry) => ({ by, agent, hue, at, ...rest });
+  const claimOf = ({ expiresAt, ...claimer }: NonNullable<ListedTask['claim']>) => ({
+    act: signed(claimer),
+    // Its holder is not here to renew it.
+    holder: 'import',
+    lasts: DEFAULT_CLAIM_MINUTES * 60_000,
+    expires: Date.parse(expiresAt),
+  });
+  const projectId = ensureProject(sql, listed.projectId);
+  const createdAt = listed.createdAt ?? listed.updatedAt ?? act.at;
+  const blank = newRecord({ number, uid, projectId, title: listed.title, createdAt });
+  const task: TaskRecord = {
+    ...blank,
+    status: listed.status ?? blank.status,
+    priority: listed.priority ?? blank.priority,
+    labels: listed.labels ?? [],
+    assignee: listed.assignee ? { name: listed.assignee, hue: listed.assigneeHue ?? hueOf(listed.assignee) } : null,
+    blocker: listed.blocker ? signed(listed.blocker) : null,
+    claim: listed.claim ? claimOf(listed.claim) : null,
+    archived: listed.archived ?? false,
+    updatedAt: listed.updatedAt ?? createdAt,
+    dependsOn: (listed.dependsOn ?? []).flatMap((id) => numbers.get(id) ?? []),
+    body: listed.body ?? '',
+    criteria: (listed.acceptanceCriteria ?? []).map(({ text, done = false }) => ({ text, done })),
+  };
+  writeTask(sql, task);
+  for (const entry of listed.comments ?? []) addEntry(sql, number, 'comments', signed(entry));
+  for (const entry of listed.history ?? []) addEntry(sql, number, 'history', signed(entry));
+  if (!listed.history) logDeeds(write, number, ['imported this task']);
+  if (listed.idempotency) {
+    const { key, digest } = listed.idempotency;
+    sql.run('INSERT OR IGNORE INTO idempotency VALUES (?, ?, ?, ?)', number, projectId, key, digest);
+  }
+  return task;
+}
+
+/**
+ * Adds the file's tasks, and changes none that the board has. A file with a fault adds nothing.
+ * An import that was cut short is completed by running it again. Two must not run at once.
+ */
+export async function importBoard(board: BoardFile, file: string): Promise<ImportReport> {
+  const { projects, tasks, ordered } = await readImport(file);
+  const seats = await seatsOf(board.sql, tasks);
+  board.write(PERSON, ({ sql }) => {
+    const fresh = projects
+      .filter(({ id }) => !findProject(sql, id))
+      .map(({ id, name }) => ({ id: ensureProject(sql, id), name }));
+    for (const { id, name } of fresh) if (name && (findProject(sql, name) ?? id) === id) renameProject(sql, id, name);
+    for (const named of new Set(tasks.map(({ projectId }) => projectId))) ensureProject(sql, named);
+    reserveNumbers(sql, seats);
+  });
+
+  const numbers = new Map(seats.map(({ listed, number }) => [listed.id, number]));
+  const newSeats = new Map(seats.filter(({ known }) => !known).map((seat) => [seat.listed, seat]));
+  const queue = ordered.flatMap((listed) => newSeats.get(listed) ?? []);
+  for (let from = 0; from < queue.length; from += BATCH) {
+    board.write(PERSON, (write) => {
+      const records = queue.slice(from, from + BATCH).map((seat) => insert(write, seat, numbers));
+      for (const { number } of records.sort(byPlace)) publish(write.sql, number);
+      write.changes.push({ project: null, taskId: null });
+    });
+    await setImmediate();
+  }
+  return {
+    added: queue.length,
+    kept: seats.length - queue.length,
+    renumbered: [...newSeats.values()].flatMap(({ listed: { id }, number }) =>
+      id && id !== number ? { from: idOf(id), to: idOf(number) } : [],
+    ),
+  };
+}

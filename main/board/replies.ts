@@ -1,0 +1,116 @@
+import { z } from 'zod';
+import { PRIORITIES, STATUSES } from '../contract/board-task.ts';
+import { Failure } from '../contract/problem.ts';
+import { arrayOf, isObject, type JsonObject, objectOf, stringOf } from '../protocol/json.ts';
+import { quoted } from './refusal.ts';
+
+// What a view needs of any server's replies. A part that it can do without may be missing.
+
+const optional = <Schema extends z.ZodType>(schema: Schema, fallback: z.output<Schema>) =>
+  schema.nullish().transform((value) => value ?? fallback);
+
+const id = z.union([z.string(), z.number()], 'a string').transform(String);
+const words = optional(z.string(), '');
+const flag = optional(z.boolean(), false);
+const listOf = <Schema extends z.ZodType>(item: Schema) => optional(z.array(item), []);
+const actor = z.object({
+  by: optional(z.string(), 'Someone'),
+  agent: z.string().nullable().default(''),
+  hue: optional(z.number(), 0),
+  at: words,
+});
+const link = z.object({ id, title: z.string(), status: z.enum(STATUSES) });
+
+const summary = link.extend({
+  updatedAt: z.string(),
+  projectId: optional(id, ''),
+  priority: optional(z.enum(PRIORITIES), 'medium'),
+  labels: listOf(z.string()),
+  assignee: z.string().nullable().default(null),
+  assigneeHue: z.number().optional(),
+  claimed: flag,
+  blocked: flag,
+  waitingOn: listOf(id),
+  ready: flag,
+  archived: flag,
+});
+
+const task = summary.extend({
+  body: words,
+  acceptanceCriteria: listOf(z.object({ text: z.string(), done: flag })),
+  blocker: actor.extend({ reason: z.string() }).nullable().default(null),
+  claim: actor.extend({ expiresAt: words }).nullable().default(null),
+  dependencies: listOf(link),
+  dependents: listOf(link),
+  comments: listOf(actor.extend({ body: z.string() })),
+  history: listOf(actor.extend({ text: z.string() })),
+  createdAt: words,
+});
+
+const project = z
+  .object({ id, name: z.string().optional(), counts: z.partialRecord(z.enum(STATUSES), z.number()).optional() })
+  .transform((given) => ({ ...given, name: given.name ?? given.id }));
+
+export const replies = {
+  page: z.object({ tasks: z.array(summary), nextCursor: z.string().nullable().default(null) }),
+  projects: z.object({ projects: z.array(project) }),
+  task: z.object({ task }),
+};
+
+const refusal = z.object({ error: z.object({ code: z.string(), message: z.string(), task: z.unknown().optional() }) });
+
+/** A tool's result, and how a message names it. */
+export interface Reply {
+  result: JsonObject;
+  origin: string;
+}
+
+const textOf = (result: JsonObject): string =>
+  arrayOf(result.content)
+    .map((part) => stringOf(objectOf(part).text) ?? '')
+    .join('');
+
+function jsonOf({ result }: Reply): unknown {
+  try {
+    // The round trip turns each ExactNumber into a number.
+    return JSON.parse(isObject(result.structuredContent) ? JSON.stringify(result.structuredContent) : textOf(result));
+  } catch {
+    return undefined;
+  }
+}
+
+function faultOf(issue: z.core.$ZodIssue): string {
+  const path = z.core.toDotPath(issue.path) || 'the reply';
+  if (issue.input === undefined) return `${path} is missing`;
+  const expected =
+    'values' in issue ? `one of ${issue.values.join(', ')}` : 'expected' in issue && `of type ${issue.expected}`;
+  return `${path} is ${quoted(issue.input)}, and must be ${expected || issue.message}`;
+}
+
+function fit<Schema extends z.ZodType>(origin: string, value: unknown, schema: Schema): z.output<Schema> {
+  const parsed = schema.safeParse(value, { reportInput: true });
+  if (parsed.success) return parsed.data;
+  const faults = value === undefined ? ['it is not JSON'] : parsed.error.issues.slice(0, 3).map(faultOf);
+  throw new Failure({
+    code: 'board-misfit',
+    message: `The reply of ${origin} does not fit the board: ${faults.join('; ')}.`,
+    fix: 'Agents can still call its tools. To be shown here, it must answer as described in docs/board.md.',
+  });
+}
+
+/** Throws what the board refused, or what its reply lacks. */
+export function readReply<Schema extends z.ZodType>(reply: Reply, schema: Schema): z.output<Schema> {
+  if (reply.result.isError !== true) return fit(reply.origin, jsonOf(reply), schema);
+  const { code, message } = refusal.safeParse(jsonOf(reply)).data?.error ?? {
+    code: 'board-failed',
+    message: `${reply.origin} failed: ${textOf(reply.result).slice(0, 500) || 'it gave no reason.'}`,
+  };
+  throw new Failure({ code, message, fix: '' });
+}
+
+/** The fresh task, when the reply says that a write lost a race. */
+export function staleTask(reply: Reply): z.output<typeof task> | undefined {
+  const value = reply.result.isError === true && jsonOf(reply);
+  if (refusal.safeParse(value).data?.error.code !== 'STALE_WRITE') return undefined;
+  return fit(reply.origin, value, z.object({ error: replies.task })).error.task;
+}

@@ -1,0 +1,81 @@
+import { isOpen, OPEN_STATUSES, PRIORITIES, STATUSES, type Status } from '../contract/board-task.ts';
+import { nameKey } from './fields.ts';
+import { type Card, isReady, type TaskRecord } from './record.ts';
+import { quoted, Refusal } from './refusal.ts';
+import type { Sql } from './sql.ts';
+import { idOf } from './task-id.ts';
+import { phrasesOf, wordsOf } from './words.ts';
+
+// One full-text index answers every search. A task's project, status, labels and so on are terms beside its words,
+// and its row id is its place in the order. So any mix of filters is an intersection that stops at a full page.
+
+export interface Search {
+  projectId?: string;
+  status?: readonly Status[];
+  /** Null finds tasks that have none. */
+  assignee?: string | null;
+  label?: string;
+  query?: string;
+  ready?: boolean;
+  archived?: boolean;
+}
+
+const NUMBER_BITS = 30;
+
+/** Open tasks by priority and then age; after them closed ones, latest first. The low bits are the task's number. */
+function placeOf({ number, status, priority, updatedAt }: Card): bigint {
+  const rank = isOpen(status) ? PRIORITIES.indexOf(priority) : 2 ** 33 - 1 - Math.floor(Date.parse(updatedAt) / 1000);
+  return (BigInt(rank) << BigInt(NUMBER_BITS)) | BigInt(number);
+}
+
+/** No word holds a §, so no text can pose as one of these. */
+const term = (kind: string, name = ''): string => `§${kind}§${Buffer.from(nameKey(name)).toString('hex')}`;
+const statusTerm = (status: Status, archived: boolean | undefined) => term(archived ? 'archived' : 'status', status);
+
+export function index(sql: Sql, task: TaskRecord, comments: string[]): void {
+  const texts = [idOf(task.number), task.title, task.body, task.blocker?.reason, ...task.labels, ...comments];
+  const terms = [
+    term('project', task.projectId),
+    statusTerm(task.status, task.archived),
+    term('assignee', task.assignee?.name),
+    term(isReady(task) ? 'ready' : 'unready'),
+    ...task.labels.map((label) => term('label', label)),
+    wordsOf([...texts, ...task.criteria.map(({ text }) => text)].join('\n')).join(' '),
+  ];
+  sql.run('INSERT INTO search (rowid, terms) VALUES (?, ?)', placeOf(task), terms.join(' '));
+}
+
+export const unindex = (sql: Sql, card: Card): void => sql.run('DELETE FROM search WHERE rowid = ?', placeOf(card));
+
+/** FTS5 writes a batch far faster in this order. */
+export const byPlace = (a: Card, b: Card): number => Number(placeOf(a) - placeOf(b));
+
+export const cursorAfter = (card: Card): string => `c${placeOf(card).toString(16)}`;
+
+function placeAt(cursor: string | undefined): bigint {
+  if (!cursor) return 0n;
+  if (/^c[0-7]?[\da-f]{1,15}$/.test(cursor)) return BigInt(`0x${cursor.slice(1)}`);
+  throw new Refusal('INVALID_INPUT', `${quoted(cursor)} is not a cursor. Pass a search's nextCursor, or leave it out.`);
+}
+
+/** The numbers of the matching tasks, in order. */
+export function find(sql: Sql, search: Search, limit: number, cursor?: string): number[] {
+  const phrases = phrasesOf(search.query ?? '');
+  if (search.query?.trim() && phrases.length === 0) return [];
+  const usual = search.archived ? STATUSES : OPEN_STATUSES;
+  const statuses = search.status?.length ? search.status : usual;
+  const conditions = [
+    `(${statuses.map((status) => statusTerm(status, search.archived)).join(' OR ')})`,
+    search.projectId !== undefined && term('project', search.projectId),
+    search.assignee !== undefined && term('assignee', search.assignee ?? ''),
+    search.label !== undefined && term('label', search.label),
+    search.ready !== undefined && term(search.ready ? 'ready' : 'unready'),
+    ...phrases,
+  ];
+  return sql.column(
+    `SELECT rowid & ${2 ** NUMBER_BITS - 1} FROM search WHERE search MATCH ? AND rowid > ? ORDER BY rowid LIMIT ?`,
+    conditions.filter(Boolean).join(' AND '),
+    placeAt(cursor),
+    limit,
+  );
+}

@@ -1,0 +1,86 @@
+import type { Board } from '../board/board.ts';
+import { name as nameField } from '../board/fields.ts';
+import { facetsOf, findProject, renameProject, requireProject } from '../board/projects.ts';
+import { type Reply, readReply, replies, staleTask } from '../board/replies.ts';
+import { hueOf, PERSON } from '../board/visitor.ts';
+import type { boardCalls } from '../contract/board.ts';
+import type { BoardTool, Facets, TaskSummary } from '../contract/board-task.ts';
+import type { Handlers } from '../contract/call.ts';
+import { Failure } from '../contract/problem.ts';
+import type { JsonObject } from '../protocol/json.ts';
+
+interface Deps {
+  board: Board;
+  remote: {
+    /** The configured servers that offer the board's three tools. */
+    servers(): string[];
+    call(server: string, tool: string, args: JsonObject): Promise<JsonObject>;
+  };
+}
+
+/** The three tools cannot list labels and assignees, so another server's are those on a page of its tasks. */
+const facetsIn = (tasks: TaskSummary[]): Facets => ({
+  labels: [...new Set(tasks.flatMap(({ labels }) => labels))].sort(),
+  assignees: [...new Map(tasks.flatMap(({ assignee, assigneeHue }) => (assignee ? [[assignee, assigneeHue]] : [])))]
+    .map(([name, hue]) => ({ name, hue: hue ?? hueOf(name) }))
+    .sort((a, b) => a.name.localeCompare(b.name)),
+});
+
+/** The person uses the same three tools as the agents, on the local board or on a server's. */
+export function boardHandlers({ board, remote }: Deps): Handlers<typeof boardCalls> {
+  let imports: Promise<unknown> = Promise.resolve();
+
+  async function ask(server: string | undefined, tool: BoardTool, args: JsonObject): Promise<Reply> {
+    if (server === undefined) return { result: await board.callAsPerson(tool, args), origin: tool };
+    if (!remote.servers().includes(server)) {
+      throw new Failure({
+        code: 'not-a-board',
+        message: `${server} does not offer task_search, task_get and task_mutate.`,
+        fix: 'Check that the server is configured, switched on and connected.',
+      });
+    }
+    return { result: await remote.call(server, tool, args), origin: `${tool} on ${server}` };
+  }
+
+  return {
+    'board.servers': () => remote.servers(),
+    'board.projects': async ({ server }) =>
+      readReply(await ask(server, 'task_search', { limit: 1 }), replies.projects).projects,
+    'board.search': async ({ server, filter }) => readReply(await ask(server, 'task_search', filter), replies.page),
+    'board.get': async ({ server, id }) => readReply(await ask(server, 'task_get', { id }), replies.task).task,
+
+    async 'board.facets'({ server, projectId }) {
+      if (server !== undefined) {
+        return facetsIn(readReply(await ask(server, 'task_search', { projectId, limit: 100 }), replies.page).tasks);
+      }
+      const { sql } = await board.open();
+      return facetsOf(sql, findProject(sql, projectId) ?? projectId);
+    },
+
+    async 'board.mutate'({ server, action, payload }) {
+      const reply = await ask(server, 'task_mutate', { action, payload });
+      const fresh = staleTask(reply);
+      return fresh ? { saved: false, task: fresh } : { saved: true, task: readReply(reply, replies.task).task };
+    },
+
+    async 'board.renameProject'({ projectId, name }) {
+      (await board.open()).write(PERSON, ({ sql, changes }) => {
+        const project = requireProject(sql, projectId);
+        renameProject(sql, project, nameField.read(name, 'The name'));
+        changes.push({ project, taskId: null });
+      });
+    },
+
+    async 'board.export'({ file }) {
+      const { exportBoard } = await import('../board/export.ts');
+      return exportBoard(await board.open(), file);
+    },
+
+    async 'board.import'({ file }) {
+      const { importBoard } = await import('../board/import.ts');
+      const report = imports.then(async () => importBoard(await board.open(), file));
+      imports = report.catch(() => undefined);
+      return report;
+    },
+  };
+}
