@@ -1,0 +1,36 @@
+import { isObject, type Json, type JsonObject } from '../protocol/json.ts';
+import type { Listing, ListKind } from '../protocol/listing.ts';
+
+/** The field that identifies an entry of each list. */
+export const IDENTITY = { tools: 'name', prompts: 'name', resources: 'uri', resourceTemplates: 'uriTemplate' } as const;
+
+/** Common JSON parsers stop at 128 levels, and a list adds a few of its own. */
+export const MAX_DEPTH = 100;
+
+export function isDeeperThan(levels: number, value: Json | undefined): boolean {
+  if (!Array.isArray(value) && !isObject(value)) return false;
+  return levels === 0 || Object.values(value).some((child) => isDeeperThan(levels - 1, child));
+}
+
+export interface Entries {
+  /** By name or URI, in the server's order. */
+  named: Map<string, JsonObject>;
+  /** What no repair can make usable. */
+  rejected: { name: string; sent: Json; reason: string }[];
+}
+
+/** Sorts one of a server's lists into the entries that can be told apart and the rest. */
+export function entriesOf(listing: Listing, kind: ListKind): Entries {
+  const entries: Entries = { named: new Map(), rejected: [] };
+  for (const [index, sent] of listing[kind].entries()) {
+    const name = isObject(sent) ? sent[IDENTITY[kind]] : undefined;
+    if (!isObject(sent) || typeof name !== 'string' || name === '') {
+      entries.rejected.push({ name: `(entry ${index + 1})`, sent, reason: `It has no ${IDENTITY[kind]}.` });
+    } else if (entries.named.has(name)) {
+      entries.rejected.push({ name, sent, reason: `An earlier entry has the same ${IDENTITY[kind]}.` });
+    } else if (isDeeperThan(MAX_DEPTH, sent)) {
+      entries.rejected.push({ name, sent, reason: `It is nested deeper than the limit of ${MAX_DEPTH} levels.` });
+    } else entries.named.set(name, sent);
+  }
+  return entries;
+}

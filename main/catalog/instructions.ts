@@ -1,0 +1,23 @@
+import { limits } from '../contract/limits.ts';
+import type { Profile } from '../contract/policy.ts';
+import { BOARD } from '../contract/product.ts';
+import type { Offer } from './offer.ts';
+
+const NAMING = "Patchbay serves the user's MCP servers. Their tools are named SERVER__TOOL.";
+const SEARCHING =
+  "The user's MCP servers have many tools that are not listed. Before you decide that something cannot be done, look with tool_search, then run what you find with tool_call.";
+const SERVER_LIST_LENGTH = 400;
+
+function serverList(servers: readonly string[]): string {
+  const all = servers.join(', ');
+  const cut = all.slice(0, Math.max(0, all.lastIndexOf(', ', SERVER_LIST_LENGTH)));
+  return all && `Servers: ${all.length <= SERVER_LIST_LENGTH ? all : `${cut} and more`}.`;
+}
+
+/** Most important first and short: Codex shows 250 characters, then repeats the whole in every tool's description. */
+export function instructionsFor(offers: readonly Offer[], profile: Profile): string {
+  const servers = offers.map(({ server }) => server).filter((server) => server !== BOARD);
+  const board = offers.find(({ server }) => server === BOARD)?.source.listing.instructions;
+  const parts = profile.search ? [SEARCHING, serverList(servers), board] : [NAMING, board];
+  return parts.filter(Boolean).join('\n').slice(0, limits.descriptionLength);
+}

@@ -1,0 +1,96 @@
+import type { Profile } from '../contract/policy.ts';
+import { BOARD } from '../contract/product.ts';
+import { type JsonObject, objectOf } from '../protocol/json.ts';
+import type { ListKind } from '../protocol/listing.ts';
+import { instructionsFor } from './instructions.ts';
+import { joinMembers, membersOf } from './json-list.ts';
+import { cached, lazy } from './lazy.ts';
+import { prefixIn } from './names.ts';
+import type { Offer, ShownTool, Style } from './offer.ts';
+import { ownTools } from './own-tools.ts';
+import { ResourceMap, type UriMemory } from './resource-map.ts';
+import type { View } from './view.ts';
+
+/** The tool, pointing at its app's page by the URI that this audience reads it under. */
+function withAppUri(tool: JsonObject, expose: (uri: string) => string): JsonObject {
+  const swap = (parent: JsonObject, key: string): JsonObject => {
+    const uri = parent[key];
+    return typeof uri === 'string' && expose(uri) !== uri ? { ...parent, [key]: expose(uri) } : parent;
+  };
+  if (tool._meta === undefined) return tool;
+  const meta = swap(objectOf(tool._meta), 'ui/resourceUri');
+  const ui = objectOf(meta.ui);
+  const swapped = swap(ui, 'resourceUri');
+  if (swapped !== ui) return { ...tool, _meta: { ...meta, ui: swapped } };
+  return meta === tool._meta ? tool : { ...tool, _meta: meta };
+}
+
+/** `/mcp`: the offers that a profile allows, as one server. */
+export function mergedView(offers: readonly Offer[], style: Style, profile: Profile, memory: UriMemory): View {
+  const sectionOf = (offer: Offer) => offer.section(style, profile);
+  const resources = lazy(() => new ResourceMap(offers, memory));
+  const lists = new Map<ListKind, Buffer>();
+  // The board's names have no prefix.
+  const byPrefix = new Map(
+    offers.flatMap((offer) => (offer.server === BOARD ? [''] : offer.prefixes).map((prefix) => [prefix, offer])),
+  );
+
+  const find = (name: string): ShownTool | undefined => {
+    const offer = byPrefix.get(prefixIn(name));
+    return offer && sectionOf(offer).callable.get(name);
+  };
+
+  const own = lazy(() =>
+    ownTools({
+      searchMode: profile.search,
+      hasLongDescription: offers.some((offer) => sectionOf(offer).listed.some((tool) => tool.listed !== tool.whole)),
+      find,
+      searchable: () =>
+        offers.flatMap((offer) => (offer.server === BOARD ? [] : [...sectionOf(offer).callable.values()])),
+      instructionsOf: (server) => offers.find((offer) => offer.server === server)?.source.listing.instructions,
+    }),
+  );
+
+  function toolMembers(offer: Offer): Buffer {
+    const { listed, members } = sectionOf(offer);
+    if (!offer.hasResources) return members();
+    const tools = listed.map((tool) => withAppUri(tool.listed, (uri) => resources().expose(offer.server, uri)));
+    return tools.every((tool, index) => tool === listed[index]?.listed) ? members() : membersOf(tools);
+  }
+
+  const membersBy = (definitions: (offer: Offer) => JsonObject[]) =>
+    offers.map((offer) => membersOf(definitions(offer)));
+  const parts: Record<ListKind, () => Buffer[]> = {
+    tools: () => [membersOf([...own().values()].map(({ definition }) => definition)), ...offers.map(toolMembers)],
+    prompts: () =>
+      membersBy((offer) => [...offer.prompts()].map(([name, { definition }]) => ({ ...definition, name }))),
+    resources: () =>
+      membersBy((offer) =>
+        offer
+          .usable('resources')
+          .map(({ name, definition }) => ({ ...definition, uri: resources().expose(offer.server, name) })),
+      ),
+    resourceTemplates: () =>
+      membersBy((offer) =>
+        offer.usable('resourceTemplates').map(({ name, definition }) => ({
+          ...definition,
+          uriTemplate: resources().exposeTemplate(offer.server, name),
+        })),
+      ),
+  };
+
+  return {
+    list: (kind) => cached(lists, kind, () => joinMembers(parts[kind]())),
+    get instructions() {
+      return instructionsFor(offers, profile);
+    },
+    tool: (name) => find(name)?.route ?? own().get(name)?.route,
+    prompt(exposedName) {
+      const offer = byPrefix.get(prefixIn(exposedName));
+      const prompt = offer?.prompts().get(exposedName);
+      return offer && prompt && { server: offer.server, name: prompt.name };
+    },
+    resource: (uri) => resources().resolve(uri),
+    exposeUri: (server, uri) => resources().expose(server, uri),
+  };
+}

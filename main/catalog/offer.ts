@@ -1,0 +1,134 @@
+import type { Hidden, Profile, ServerPolicy } from '../contract/policy.ts';
+import { BOARD } from '../contract/product.ts';
+import { isObject, type JsonObject } from '../protocol/json.ts';
+import type { Listing, ListKind } from '../protocol/listing.ts';
+import { isListed, profileFilter } from './access.ts';
+import { type Entries, entriesOf } from './entries.ts';
+import { membersOf } from './json-list.ts';
+import { cached, lazy } from './lazy.ts';
+import { exposeNames, prefixesOf } from './names.ts';
+import type { Drift } from './pins.ts';
+import { mendFields } from './repairs/fields.ts';
+import type { Rule } from './repairs/rules.ts';
+import { type Reader, type RepairedTool, repairTool } from './repairs/tool.ts';
+import type { ServerRoute } from './view.ts';
+
+/** A reader with a key that is equal for readers who get the same. */
+export type Style = Reader & { key: string };
+
+/** A prompt, resource or template with its malformed fields mended. */
+export interface MendedEntry {
+  name: string;
+  sent: JsonObject;
+  definition: JsonObject;
+  rules: Rule[];
+}
+
+export interface ShownTool extends RepairedTool {
+  route: ServerRoute;
+}
+
+/** A tool and the verdict on it. */
+export type OfferedTool = { name: string; exposedName: string; sent: JsonObject } & (
+  | { hidden: Hidden }
+  | { hidden: null; shown: ShownTool }
+);
+
+/** One server's share of a view's tools. */
+export interface Section {
+  /** By exposed name. */
+  callable: Map<string, ShownTool>;
+  listed: ShownTool[];
+  members: () => Buffer;
+}
+
+export interface OfferSource {
+  listing: Listing;
+  tools: Entries;
+  policy: ServerPolicy;
+  drifts: Drift[];
+}
+
+/** What one server offers under its policy. It never changes, so whatever is worked out from it is kept. */
+export class Offer {
+  readonly prefixes: string[];
+  readonly hasResources: boolean;
+  readonly #mended = new Map<ListKind, MendedEntry[]>();
+  readonly #tools = new Map<string, OfferedTool[]>();
+  readonly #sections = new WeakMap<Profile, Map<string, Section>>();
+
+  constructor(
+    readonly server: string,
+    readonly source: OfferSource,
+  ) {
+    const { capabilities, resources, resourceTemplates } = source.listing;
+    this.prefixes = prefixesOf(server);
+    this.hasResources = isObject(capabilities.resources) || resources.length + resourceTemplates.length > 0;
+  }
+
+  usable(kind: Exclude<ListKind, 'tools'>): MendedEntry[] {
+    return cached(this.#mended, kind, () =>
+      [...entriesOf(this.source.listing, kind).named].map(([name, sent]) => {
+        const definition = mendFields(kind, sent);
+        return { name, sent, definition, rules: definition === sent ? [] : ['malformed-field'] };
+      }),
+    );
+  }
+
+  /** By the name on `/mcp`. */
+  readonly prompts = lazy(() => {
+    const prompts = this.usable('prompts');
+    const names = exposeNames(
+      this.server,
+      prompts.map(({ name }) => name),
+    );
+    return new Map(prompts.map((prompt) => [names.get(prompt.name) ?? prompt.name, prompt]));
+  });
+
+  /** Every named tool, with the reason if this profile's agents do not get it. */
+  tools(style: Style, profile: Profile): OfferedTool[] {
+    const whyLeftOut = profileFilter(profile, this.server);
+    return cached(this.#tools, style.key, () => this.#prepare(style)).map((tool) => {
+      const hidden = tool.hidden ? null : whyLeftOut(tool.name, tool.sent);
+      return hidden ? { name: tool.name, exposedName: tool.exposedName, sent: tool.sent, hidden } : tool;
+    });
+  }
+
+  section(style: Style, profile: Profile): Section {
+    const sections = cached(this.#sections, profile, () => new Map());
+    return cached(sections, style.key, () => {
+      const callable = new Map<string, ShownTool>();
+      for (const tool of this.tools(style, profile)) if (!tool.hidden) callable.set(tool.exposedName, tool.shown);
+      const listed = [...callable.values()].filter(
+        ({ route }) => !style.merged || isListed(profile, this.server, route.name),
+      );
+      return { callable, listed, members: lazy(() => membersOf(listed.map((tool) => tool.listed))) };
+    });
+  }
+
+  #prepare(style: Style): OfferedTool[] {
+    const { server } = this;
+    const { listing, tools, policy, drifts } = this.source;
+    const names = style.merged && server !== BOARD ? exposeNames(server, [...tools.named.keys()]) : undefined;
+    const descriptions = new Map(policy.descriptions.map(({ tool, text }) => [tool, text]));
+    const barred = new Map<string, Hidden>();
+    for (const { tool, held } of drifts) {
+      if (held) barred.set(tool, { cause: 'held', message: `Held back until you accept its change. ${held}` });
+    }
+    for (const tool of policy.off) barred.set(tool, { cause: 'switched-off', message: 'It is switched off.' });
+
+    return [...tools.named].map(([name, sent]): OfferedTool => {
+      const exposedName = names?.get(name) ?? name;
+      const hidden = barred.get(name);
+      if (hidden) return { name, exposedName, sent, hidden };
+      const edits = { name: exposedName, description: descriptions.get(name) };
+      const repaired = repairTool(sent, edits, style, 'checksHeaders' in listing && listing.checksHeaders === true);
+      if (typeof repaired === 'string') {
+        return { name, exposedName, sent, hidden: { cause: 'unusable', message: repaired } };
+      }
+      const { paramHeaders, wrapsOutput } = repaired;
+      const route: ServerRoute = { kind: 'server', server, name, definition: sent, paramHeaders, wrapsOutput };
+      return { name, exposedName, sent, hidden: null, shown: { ...repaired, route } };
+    });
+  }
+}

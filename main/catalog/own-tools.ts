@@ -1,0 +1,96 @@
+import { type JsonObject, numberOf, stringifyJson } from '../protocol/json.ts';
+import { lazy } from './lazy.ts';
+import type { ShownTool } from './offer.ts';
+import type { ToolRoute } from './view.ts';
+
+const DEFAULT_RESULTS = 5;
+const MAX_RESULTS = 50;
+const MAX_QUERY_LENGTH = 10_000;
+
+const nameProperty = { type: 'string', description: 'The full name of the tool.' };
+
+const SEARCH = {
+  name: 'tool_search',
+  description:
+    "Find tools of the user's MCP servers, which are not listed here. Returns the best matches with their input schemas. Run one with tool_call.",
+  inputSchema: {
+    type: 'object',
+    properties: {
+      query: { type: 'string', description: 'What you want to do, in keywords or a sentence.' },
+      limit: { type: 'integer', minimum: 1, description: `Default ${DEFAULT_RESULTS}, at most ${MAX_RESULTS}.` },
+    },
+    required: ['query'],
+  },
+  annotations: { readOnlyHint: true },
+};
+
+const DESCRIBE = {
+  name: 'tool_describe',
+  description: "Return a tool's whole description and schemas, and its server's instructions.",
+  inputSchema: { type: 'object', properties: { name: nameProperty }, required: ['name'] },
+  annotations: { readOnlyHint: true },
+};
+
+const CALL = {
+  name: 'tool_call',
+  description: 'Run a tool that tool_search found, and return its result.',
+  inputSchema: {
+    type: 'object',
+    properties: {
+      name: nameProperty,
+      arguments: { type: 'object', description: 'As its input schema asks.', additionalProperties: true },
+    },
+    required: ['name'],
+  },
+};
+
+/** Both forms, since some clients show only the text and others only the structured part. */
+const answer = (value: JsonObject): JsonObject => ({
+  content: [{ type: 'text', text: stringifyJson(value) }],
+  structuredContent: value,
+});
+
+const refusal = (text: string): JsonObject => ({ content: [{ type: 'text', text }], isError: true });
+
+/** The view that the tools answer from. It holds only what its audience may call. */
+interface Scope {
+  searchMode: boolean;
+  hasLongDescription: boolean;
+  find(name: string): ShownTool | undefined;
+  searchable(): ShownTool[];
+  instructionsOf(server: string): string | undefined;
+}
+
+/** The tools that Patchbay itself adds to a view, by name. */
+export function ownTools(scope: Scope): Map<string, { definition: JsonObject; route: ToolRoute }> {
+  const tools = new Map<string, { definition: JsonObject; route: ToolRoute }>();
+  const index = lazy(async () => (await import('./search/tool-index.ts')).indexTools(scope.searchable()));
+
+  function describe({ name }: JsonObject): JsonObject {
+    if (typeof name !== 'string') return refusal('Give `name`, the full name of a tool, as a string.');
+    const tool = scope.find(name);
+    if (tool) return answer({ ...tool.whole, serverInstructions: scope.instructionsOf(tool.route.server) });
+    const own = tools.get(name);
+    return own ? answer(own.definition) : refusal('No tool has that name. Use the full name, as in SERVER__TOOL.');
+  }
+
+  async function search({ query, limit }: JsonObject): Promise<JsonObject> {
+    if (typeof query !== 'string' || query.trim() === '')
+      return refusal('Give `query`: what you want to do, in words.');
+    if (query.length > MAX_QUERY_LENGTH)
+      return refusal(`\`query\` is over the limit of ${MAX_QUERY_LENGTH} characters.`);
+    const count = numberOf(limit ?? DEFAULT_RESULTS) ?? 0;
+    if (!Number.isInteger(count) || count < 1) return refusal('`limit` must be a whole number, 1 or more.');
+    const found = (await index()).search(query, Math.min(count, MAX_RESULTS));
+    return answer({
+      tools: found.map(({ whole: { name, description = '', inputSchema } }) => ({ name, description, inputSchema })),
+    });
+  }
+
+  if (scope.searchMode) tools.set(SEARCH.name, { definition: SEARCH, route: { kind: 'local', run: search } });
+  if (scope.searchMode || scope.hasLongDescription) {
+    tools.set(DESCRIBE.name, { definition: DESCRIBE, route: { kind: 'local', run: describe } });
+  }
+  if (scope.searchMode) tools.set(CALL.name, { definition: CALL, route: { kind: 'indirect' } });
+  return tools;
+}

@@ -1,0 +1,119 @@
+import { isDeepStrictEqual } from 'node:util';
+import { limits } from '../contract/limits.ts';
+import { type JsonObject, objectOf, parseJson, stringifyJson } from '../protocol/json.ts';
+import type { Redactor } from '../secrets/redactor.ts';
+import type { Collection } from '../store/store.ts';
+import { isReadOnly } from './access.ts';
+import { invisibleIn } from './invisible.ts';
+import { scrubObject } from './scrub-json.ts';
+
+/** A tool that differs from its pin, or a new one that is held back. */
+export interface Drift {
+  tool: string;
+  /** Undefined for a new tool. */
+  before: JsonObject | undefined;
+  after: JsonObject;
+  /** Why it is held back, or null. */
+  held: string | null;
+}
+
+/** Definitions as JSON text, by tool, in the order in which they were first seen. */
+type PinSet = ReadonlyMap<string, string>;
+
+function addsInvisible(before: JsonObject | undefined, after: JsonObject): boolean {
+  const allowed = invisibleIn(before);
+  let from = 0;
+  return invisibleIn(after).some((character) => {
+    from = allowed.indexOf(character, from) + 1;
+    return from === 0;
+  });
+}
+
+function reasonToHold(before: JsonObject | undefined, after: JsonObject, holdAll: boolean): string | null {
+  if (addsInvisible(before, after)) return 'The change adds invisible characters.';
+  if (before && isReadOnly(before) && !isReadOnly(after)) return 'The tool was read-only and now may write.';
+  return holdAll ? 'Every change of this server is held.' : null;
+}
+
+/** Each tool's definition as first seen or last accepted. */
+export class Pins {
+  readonly #saved: Collection<[tool: string, json: string][]>;
+  /** What a full disk refused. The pins still hold while the gateway runs, and the next listing saves them. */
+  readonly #unsaved = new Map<string, PinSet>();
+  readonly #redactor: Redactor;
+
+  constructor(saved: Collection<[tool: string, json: string][]>, redactor: Redactor) {
+    this.#saved = saved;
+    this.#redactor = redactor;
+  }
+
+  /** Pins what is new and harmless, and reports the rest. `order` is every pinned name, oldest first. */
+  compare(
+    server: string,
+    current: ReadonlyMap<string, JsonObject>,
+    holdAll: boolean,
+  ): { drifts: Drift[]; order: string[] } {
+    const known = this.#read(server);
+    const pins = new Map(known);
+    const drifts: Drift[] = [];
+    for (const [tool, definition] of current) {
+      const json = stringifyJson(definition);
+      const pinned = pins.get(tool);
+      if (pinned === json) continue;
+      if (!known) {
+        pins.set(tool, json);
+        continue;
+      }
+      const before = pinned === undefined ? undefined : this.#scrubbed(pinned);
+      const after = this.#scrubbed(json);
+      if (isDeepStrictEqual(before, after)) continue;
+      // A new tool is checked too, or a server could get round the hold by renaming one.
+      const held = reasonToHold(before, after, holdAll);
+      if (before || held) drifts.push({ tool, before, after, held });
+      else pins.set(tool, json);
+    }
+    if (pins.size > (known?.size ?? 0) || this.#unsaved.has(server)) {
+      forgetOldest(pins, current);
+      try {
+        this.#write(server, pins);
+      } catch {
+        this.#unsaved.set(server, pins);
+      }
+    }
+    return { drifts, order: [...pins.keys()] };
+  }
+
+  accept(server: string, drifts: readonly Drift[]): void {
+    const pins = new Map(this.#read(server));
+    for (const { tool, after } of drifts) pins.set(tool, stringifyJson(after));
+    this.#write(server, pins);
+  }
+
+  /** A server may quote its key in a description or a default. Neither the database nor a notice gets it. */
+  #scrubbed(json: string): JsonObject {
+    return scrubObject(objectOf(parseJson(json)), this.#redactor);
+  }
+
+  #read(server: string): PinSet | undefined {
+    const saved = this.#unsaved.get(server) ?? this.#saved.get(server);
+    return saved && new Map(saved);
+  }
+
+  #write(server: string, pins: PinSet): void {
+    const whole = [...pins.values()].join();
+    const isClean = this.#redactor.scrub(whole) === whole;
+    this.#saved.put(
+      server,
+      [...pins].map(([tool, json]) => [tool, isClean ? json : stringifyJson(this.#scrubbed(json))]),
+    );
+    this.#unsaved.delete(server);
+  }
+}
+
+/** A pin outlives its tool, so that leaving and coming back changed is noticed. Only an endless stream is trimmed. */
+function forgetOldest(pins: Map<string, string>, current: ReadonlyMap<string, JsonObject>): void {
+  for (const tool of pins.keys()) {
+    if (pins.size <= 2 * limits.toolsPerServer) return;
+    if (!current.has(tool)) pins.delete(tool);
+  }
+}

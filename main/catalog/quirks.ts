@@ -1,0 +1,36 @@
+/** The repairs on `/mcp` that only some clients need. */
+export interface Quirks {
+  /** It loses or refuses what a `$ref` points to. */
+  inlineRefs: boolean;
+  /** It refuses an array without `items`, or takes it for an array of strings. */
+  arrayItems: boolean;
+  /** It drops a tool that has a parameter such as `$filter` or `ids[]`. */
+  plainParameterNames: boolean;
+}
+
+interface KnownClient {
+  /** Matches its `clientInfo.name`. */
+  pattern: RegExp;
+  quirks?: Quirks;
+  /** The most tools that it, or its model's API, takes. */
+  toolCap?: number;
+}
+
+/** For unknown clients: every repair that hides nothing from the model. */
+const CAUTIOUS: Quirks = { inlineRefs: true, arrayItems: true, plainParameterNames: false };
+
+const CLIENTS: readonly KnownClient[] = [
+  { pattern: /^claude-code/i, quirks: { inlineRefs: false, arrayItems: false, plainParameterNames: true } },
+  // It inlines by itself, and drops every parameter's description once a schema passes about 5 kB.
+  { pattern: /^codex/i, quirks: { ...CAUTIOUS, inlineRefs: false } },
+  { pattern: /^gemini-cli/i, toolCap: 512 },
+  { pattern: /^cursor/i, toolCap: 80 },
+  { pattern: /^visual studio code/i, toolCap: 128 },
+  { pattern: /^(antigravity|windsurf)/i, toolCap: 100 },
+];
+
+const known = (client: string | null): KnownClient | undefined =>
+  client === null ? undefined : CLIENTS.find(({ pattern }) => pattern.test(client));
+
+export const quirksOf = (client: string | null): Quirks => known(client)?.quirks ?? CAUTIOUS;
+export const toolCapOf = (client: string | null): number | null => known(client)?.toolCap ?? null;

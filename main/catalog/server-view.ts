@@ -1,0 +1,34 @@
+import type { Profile } from '../contract/policy.ts';
+import type { ListKind } from '../protocol/listing.ts';
+import { joinMembers, membersOf } from './json-list.ts';
+import { cached, lazy } from './lazy.ts';
+import type { Offer, Style } from './offer.ts';
+import type { View } from './view.ts';
+
+/** For a server that the audience may not use, or that offers nothing just now. */
+export const emptyView = (): View => ({
+  list: () => joinMembers([]),
+  instructions: undefined,
+  tool: () => undefined,
+  prompt: () => undefined,
+  resource: () => undefined,
+  exposeUri: (_server, uri) => uri,
+});
+
+/** `/mcp/SERVER`: one server under its own names. */
+export function serverView(offer: Offer, style: Style, profile: Profile): View {
+  const { server } = offer;
+  const section = lazy(() => offer.section(style, profile));
+  const lists = new Map<ListKind, Buffer>();
+  const members = (kind: ListKind): Buffer =>
+    kind === 'tools' ? section().members() : membersOf(offer.usable(kind).map(({ definition }) => definition));
+
+  return {
+    list: (kind) => cached(lists, kind, () => joinMembers([members(kind)])),
+    instructions: offer.source.listing.instructions,
+    tool: (name) => section().callable.get(name)?.route,
+    prompt: (name) => (offer.usable('prompts').some((prompt) => prompt.name === name) ? { server, name } : undefined),
+    resource: (uri) => ({ server, uri }),
+    exposeUri: (_server, uri) => uri,
+  };
+}

@@ -1,0 +1,44 @@
+import type { JsonObject } from '../protocol/json.ts';
+import type { ListKind } from '../protocol/listing.ts';
+import type { ParamHeader } from '../protocol/param-headers.ts';
+import type { Era } from '../protocol/revisions.ts';
+
+export interface Audience {
+  /** Set on `/mcp/SERVER`. */
+  server: string | undefined;
+  profile: string | null;
+  client: string | null;
+  era: Era;
+}
+
+export interface ServerRoute {
+  kind: 'server';
+  server: string;
+  name: string;
+  /** As the server sent it. */
+  definition: JsonObject;
+  paramHeaders: ParamHeader[];
+  /** This legacy audience was shown the output schema wrapped in `{result}`. */
+  wrapsOutput: boolean;
+}
+
+export type ToolRoute =
+  | ServerRoute
+  /** `tool_describe` and `tool_search`. `run` gives a whole tool result. */
+  | { kind: 'local'; run(args: JsonObject): JsonObject | Promise<JsonObject> }
+  /** `tool_call`: its `name` argument is to be resolved through the same view. */
+  | { kind: 'indirect' };
+
+/** What one audience may see and use. It is a snapshot: ask the catalog again after a wait. */
+export interface View {
+  /** The JSON array, serialised once. */
+  list(kind: ListKind): Buffer;
+  readonly instructions: string | undefined;
+  /** The one gate for calls: undefined for anything that this audience may not call. */
+  tool(name: string): ToolRoute | undefined;
+  prompt(name: string): { server: string; name: string } | undefined;
+  /** Also takes a template's text, for completions. */
+  resource(uri: string): { server: string; uri: string } | undefined;
+  /** The inverse of `resource`, for URIs in a server's results and events. */
+  exposeUri(server: string, uri: string): string;
+}

@@ -1,0 +1,82 @@
+import type { Catalog } from '../catalog/catalog.ts';
+import { diagnose } from '../catalog/doctor.ts';
+import { inspect } from '../catalog/inspect.ts';
+import { scrubJson } from '../catalog/scrub-json.ts';
+import { styleFor } from '../catalog/usage.ts';
+import type { Handlers } from '../contract/call.ts';
+import type { catalogCalls } from '../contract/catalog.ts';
+import type { Profile } from '../contract/policy.ts';
+import { Failure } from '../contract/problem.ts';
+import { BOARD } from '../contract/product.ts';
+import type { ServerStatus } from '../contract/servers.ts';
+import type { AgentInfo } from '../contract/tokens.ts';
+import { objectOf, stringOf } from '../protocol/json.ts';
+
+interface Dependencies {
+  catalog: Catalog;
+  agents(): AgentInfo[];
+  servers(): ServerStatus[];
+  /** Waits until the starting servers, or that one, have listed. */
+  settle(server?: string): Promise<void>;
+}
+
+/** The profile and client of the token with that name. Without one, those of a new token. */
+export function seenBy(
+  { catalog, agents }: Pick<Dependencies, 'catalog' | 'agents'>,
+  name: string | undefined,
+): { profile: Profile; client: string | null } {
+  const agent = agents().find((known) => known.name === name);
+  if (name !== undefined && !agent) {
+    throw new Failure({
+      code: 'unknown-token',
+      message: `No token is named ${name}.`,
+      fix: 'See `patchbay token list`.',
+    });
+  }
+  return { profile: catalog.profile(agent?.profile ?? null), client: agent?.client ?? null };
+}
+
+export function catalogHandlers(dependencies: Dependencies): Handlers<typeof catalogCalls> {
+  const { catalog, agents, servers, settle } = dependencies;
+
+  async function ready(server: string | undefined): Promise<void> {
+    if (server === BOARD) return;
+    if (server !== undefined && !servers().some(({ name }) => name === server)) {
+      throw new Failure({
+        code: 'unknown-server',
+        message: `No server is named ${server}.`,
+        fix: 'See `patchbay status`.',
+      });
+    }
+    await settle(server);
+  }
+
+  return {
+    async 'catalog.inspect'({ server, agent }) {
+      const { profile, client } = seenBy(dependencies, agent);
+      await ready(server);
+      const offer = catalog.offer(server);
+      return offer
+        ? inspect(catalog, offer, profile, client)
+        : { tools: [], prompts: [], resources: [], resourceTemplates: [] };
+    },
+
+    async 'catalog.tools'({ server, agent }) {
+      const { profile, client } = seenBy(dependencies, agent);
+      await ready(server);
+      return catalog
+        .offers()
+        .filter((offer) => server === undefined || offer.server === server)
+        .flatMap((offer) => [...offer.section(styleFor(client), profile).callable])
+        .map(([name, { whole, route }]) => {
+          const { description, inputSchema } = objectOf(scrubJson(whole, catalog.redactor));
+          return { name, server: route.server, description: stringOf(description) ?? '', inputSchema };
+        });
+    },
+
+    async 'catalog.doctor'() {
+      await settle();
+      return diagnose(catalog, agents());
+    },
+  };
+}

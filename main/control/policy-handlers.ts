@@ -1,0 +1,108 @@
+import { EVERYTHING } from '../catalog/access.ts';
+import type { Catalog } from '../catalog/catalog.ts';
+import { cached } from '../catalog/lazy.ts';
+import type { Offer } from '../catalog/offer.ts';
+import { noticeOf } from '../catalog/pin-notice.ts';
+import { accessOf, agentUsageOf, usageOf } from '../catalog/usage.ts';
+import type { Handlers } from '../contract/call.ts';
+import type { PinNotice, policyCalls } from '../contract/policy.ts';
+import { Failure } from '../contract/problem.ts';
+import type { AgentInfo } from '../contract/tokens.ts';
+import type { Approvals } from '../router/approvals.ts';
+import { seenBy } from './catalog-handlers.ts';
+
+interface Dependencies {
+  catalog: Catalog;
+  approvals: Approvals;
+  agents(): AgentInfo[];
+}
+
+export function policyHandlers({ catalog, approvals, agents }: Dependencies): Handlers<typeof policyCalls> {
+  const notices = new WeakMap<Offer, PinNotice>();
+  const noticeFor = (offer: Offer) => cached(notices, offer, () => noticeOf(offer.server, offer.source.drifts));
+  const membersOf = (profile: string) => agents().filter((agent) => agent.profile === profile);
+
+  function requireProfile(name: string): void {
+    if (catalog.hasProfile(name)) return;
+    throw new Failure({
+      code: 'unknown-profile',
+      message: `No profile is named ${name}.`,
+      fix: 'See `patchbay profile list`.',
+    });
+  }
+
+  return {
+    'profile.list': () =>
+      catalog.profiles().map((profile) => ({
+        ...profile,
+        usage: usageOf(catalog, profile, null),
+        agents: membersOf(profile.name).map((agent) => agentUsageOf(catalog, agent)),
+      })),
+    'profile.create'(profile) {
+      if (catalog.hasProfile(profile.name)) {
+        const message = `A profile named ${profile.name} already exists.`;
+        throw new Failure({ code: 'profile-exists', message, fix: 'Choose another name, or edit that profile.' });
+      }
+      catalog.setProfile(profile.name, profile);
+    },
+    'profile.update'(profile) {
+      requireProfile(profile.name);
+      catalog.setProfile(profile.name, profile);
+    },
+    'profile.delete'({ name }) {
+      requireProfile(name);
+      const members = membersOf(name).map((agent) => agent.name);
+      if (members.length > 0) {
+        const message = `The profile ${name} is in use by ${members.join(', ')}.`;
+        throw new Failure({
+          code: 'profile-in-use',
+          message,
+          fix: 'Give those tokens another profile, or revoke them.',
+        });
+      }
+      catalog.setProfile(name, undefined);
+    },
+    'profile.preview'({ profile }) {
+      const draft = profile ?? EVERYTHING;
+      return { usage: usageOf(catalog, draft, null), tools: accessOf(catalog, draft, null) };
+    },
+
+    'policy.usage': () => agents().map((agent) => agentUsageOf(catalog, agent)),
+    'policy.access'({ agent, server }) {
+      const { profile, client } = seenBy({ catalog, agents }, agent);
+      return accessOf(catalog, profile, client, server);
+    },
+    'policy.get': ({ server }) => catalog.policy(server),
+    'policy.switch'({ server, tools, enabled }) {
+      const off = new Set(catalog.policy(server).off);
+      for (const tool of tools) off[enabled ? 'delete' : 'add'](tool);
+      catalog.setPolicy(server, { off: [...off] });
+    },
+    'policy.describe'({ server, tool, text }) {
+      const others = catalog.policy(server).descriptions.filter((other) => other.tool !== tool);
+      catalog.setPolicy(server, { descriptions: text === null ? others : [...others, { tool, text }] });
+    },
+    'policy.hold': ({ server, holdAll }) => catalog.setPolicy(server, { holdAll }),
+    'policy.notices': () =>
+      catalog
+        .offers()
+        .filter(({ source }) => source.drifts.length > 0)
+        .map(noticeFor),
+    'policy.accept'({ server, digest, tools }) {
+      const offer = catalog.offer(server);
+      const notice = offer && noticeFor(offer);
+      if (notice?.digest !== digest) {
+        const message = `The tools of ${server} are no longer as they were shown.`;
+        throw new Failure({ code: 'changed-meanwhile', message, fix: 'Review the changes again.' });
+      }
+      catalog.accept(server, tools ?? notice.changes.map(({ tool }) => tool));
+    },
+
+    'approval.list': () => approvals.list(),
+    'approval.answer': ({ id, answer }) => approvals.answer(id, answer),
+    'approval.policy': () => approvals.policy,
+    'approval.setRule': ({ rule, enabled }) => approvals.setRule(rule, enabled),
+    'approval.setWait': ({ seconds }) => approvals.setWait(seconds),
+    'approval.revoke': (grant) => approvals.revoke(grant),
+  };
+}

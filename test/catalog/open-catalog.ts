@@ -1,0 +1,47 @@
+import { onTestFinished } from 'vitest';
+import { Catalog } from '../../main/catalog/catalog.ts';
+import { policyCalls } from '../../main/contract/policy.ts';
+import { parseJson } from '../../main/protocol/json.ts';
+import { Redactor } from '../../main/secrets/redactor.ts';
+import { openStore } from '../../main/store/store.ts';
+import { scratch } from '../support/scratch.ts';
+
+export const tool = (name, more = {}) => ({
+  name,
+  description: `Does ${name}.`,
+  inputSchema: { type: 'object', properties: { text: { type: 'string' } } },
+  ...more,
+});
+
+export const READS = { annotations: { readOnlyHint: true } };
+
+export const listing = (lists = {}) => ({
+  capabilities: {},
+  tools: [],
+  prompts: [],
+  resources: [],
+  resourceTemplates: [],
+  ...lists,
+});
+
+/** A catalog on a real store. Its board has no tools unless the test gives it some. */
+export function openCatalog({ home = scratch(), board = listing() } = {}) {
+  const store = openStore(home);
+  onTestFinished(() => store.close());
+  const redactor = new Redactor();
+  const catalog = new Catalog({ store, redactor, board: () => board });
+  const view = (audience = {}) =>
+    catalog.view({ server: undefined, profile: null, client: null, era: 'legacy', ...audience });
+  const list = (kind = 'tools', audience = {}) => parseJson(view(audience).list(kind).toString());
+  return {
+    home,
+    store,
+    redactor,
+    catalog,
+    view,
+    list,
+    names: (audience = {}) => list('tools', audience).map(({ name }) => name),
+    put: (server, lists) => catalog.put(server, listing(Array.isArray(lists) ? { tools: lists } : lists)),
+    saveProfile: (draft) => catalog.setProfile(draft.name, policyCalls['profile.create'].input.parse(draft)),
+  };
+}
