@@ -69,6 +69,9 @@ export class ActivityFile {
   constructor(path: string) {
     this.#database = connect(path, LOCK_WAIT_MS);
     try {
+      // Before any statement is prepared: the binding holds a file open until its statements are collected, and
+      // Windows cannot set an open file aside.
+      this.#database.exec('SELECT 1 FROM sqlite_schema');
       const version: number = this.statement('PRAGMA user_version').get().user_version;
       if (version > VERSION) {
         throw new Failure({
@@ -117,6 +120,8 @@ export class ActivityFile {
       // A little more than needed, so that the next batch does not come here again.
       const excess = Math.ceil((last - first + 1) * (1 - (0.95 * limit) / bytes));
       this.statement('DELETE FROM activity WHERE id < ?').run(first + Math.min(excess, PRUNED_AT_ONCE));
+      // Only a checkpoint gives the room back to the disk.
+      this.#database.exec('PRAGMA wal_checkpoint(PASSIVE)');
       return true;
     }
     const oldest = oldestKept(retention);

@@ -54,7 +54,7 @@ export class ActivityLog extends EventEmitter<{ added: [rows: ActivityRow[]] }> 
       kind: 'call',
       agent: call.agent,
       client: call.client && this.#name(call.client),
-      server: call.server && this.#name(call.server),
+      server: call.server,
       method: this.#name(call.method),
       tool: this.#name(call.tool),
       durationMs: Math.round(call.durationMs * 100) / 100,

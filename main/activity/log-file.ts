@@ -42,6 +42,8 @@ export class LogFile {
   readonly #path: string;
   /** Lines that the disk refused. They are read from here until it takes them. */
   #unwritten: LogLine[] = [];
+  /** An earlier run may have ended in the middle of a line. */
+  #lineEnded = false;
 
   constructor(path: string) {
     this.#path = path;
@@ -68,7 +70,7 @@ export class LogFile {
       mkdirSync(dirname(this.#path), { recursive: true, mode: 0o700 });
       const text = due.map(serialise).join('');
       const size = statSync(this.#path, { throwIfNoEntry: false })?.size ?? 0;
-      if (size + Buffer.byteLength(text) > MAX_BYTES) this.#rewrite(due);
+      if (size + Buffer.byteLength(text) >= MAX_BYTES) this.#rewrite(due);
       else this.#appendWhole(text, size);
       this.#unwritten = [];
     } catch {
@@ -87,7 +89,8 @@ export class LogFile {
 
   #appendWhole(text: string, size: number): void {
     try {
-      appendFileSync(this.#path, text, { mode: 0o600 });
+      appendFileSync(this.#path, this.#lineEnded || size === 0 ? text : `\n${text}`, { mode: 0o600 });
+      this.#lineEnded = true;
     } catch (error) {
       // A full disk takes part of the text, and the next attempt would repeat that part.
       truncateSync(this.#path, size);

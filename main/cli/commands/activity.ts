@@ -1,0 +1,123 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { ActivityFilter, ActivityRow, CallOutcome } from '../../contract/activity.ts';
+import { Failure, unwrap } from '../../contract/problem.ts';
+import { limitOption, MAX_LINES, printJsonLine, timeOf, untilGatewayStops } from '../following.ts';
+import { print, printJson, printTable, say } from '../output.ts';
+import { confirm } from '../prompts.ts';
+import type { Session } from '../session.ts';
+
+interface Options extends ActivityFilter {
+  limit: number;
+  json?: boolean;
+  follow?: boolean;
+  export?: string;
+  yes?: boolean;
+  payload?: number;
+}
+
+const OUTCOMES: CallOutcome[] = ['ok', 'tool-error', 'failed', 'cancelled', 'denied'];
+const HEAD = ['ID', 'TIME', 'AGENT', 'SERVER', 'OUTCOME', 'MS', 'BYTES', 'WHAT'];
+/** A table that is still growing cannot be measured first. */
+const FOLLOWING_WIDTHS = [6, 19, 14, 14, 10, 6, 7];
+
+function cellsOf(row: ActivityRow): (string | number)[] {
+  const start = [row.id, timeOf(row.at), row.agent ?? '-', row.server ?? '-'];
+  if (row.kind === 'event') return [...start, '-', '-', '-', `${row.event}: ${row.message}`];
+  const what = row.method === 'tools/call' ? row.tool : `${row.method} ${row.tool}`;
+  return [...start, row.outcome, row.durationMs.toFixed(row.durationMs < 10 ? 1 : 0), row.bytes, what];
+}
+
+function printCells(cells: (string | number)[]): void {
+  const flat = cells.map((cell) => String(cell).replace(/\s+/g, ' '));
+  print(flat.map((cell, column) => cell.padEnd(FOLLOWING_WIDTHS[column] ?? 0)).join('  '));
+}
+
+async function list(session: Session, filter: ActivityFilter, { limit, json }: Options): Promise<void> {
+  const { rows, total } = await session.call('activity.list', { ...filter, limit });
+  rows.reverse();
+  if (json) printJson(rows);
+  else if (rows.length === 0) say('No activity to show.');
+  else printTable(HEAD, rows.map(cellsOf));
+  if (!json && total > rows.length) say(`The latest ${rows.length} of ${total}. See --limit and --export for more.`);
+}
+
+/** An event carries only the newest rows of its batch, so it serves as a signal to ask for all that is new. */
+async function follow(session: Session, filter: ActivityFilter, { limit, json }: Options): Promise<void> {
+  const control = await session.running();
+  const stopped = untilGatewayStops();
+  let announce = () => {};
+  control.subscribe(({ name }) => name === 'activity.added' && announce());
+  if (!json) printCells(HEAD);
+
+  async function showNew(): Promise<never> {
+    for (let after: number | undefined; ; ) {
+      const announced = new Promise<void>((done) => {
+        announce = done;
+      });
+      const first = after === undefined;
+      const { rows, total } = unwrap(
+        await control.call('activity.list', { ...filter, after, limit: first ? limit : MAX_LINES }),
+      );
+      after = rows[0]?.id ?? after ?? 0;
+      if (!first && total > rows.length) say(`${total - rows.length} rows came too fast to show.`);
+      for (const row of rows.reverse()) json ? printJsonLine(row) : printCells(cellsOf(row));
+      await announced;
+    }
+  }
+  await Promise.race([showNew(), stopped]);
+}
+
+async function exportTo(session: Session, filter: ActivityFilter, file: string, yes?: boolean): Promise<void> {
+  if (existsSync(file) && !(await confirm(`Replace ${file}?`, yes))) return;
+  const { rows } = await session.call('activity.export', { ...filter, file });
+  say(`Wrote ${rows} ${rows === 1 ? 'row' : 'rows'} to ${file}.`);
+}
+
+async function showPayload(session: Session, id: number, json?: boolean): Promise<void> {
+  const payload = await session.call('activity.payload', { id });
+  if (!payload) {
+    throw new Failure({
+      code: 'no-payload',
+      message: `Row ${id} has no arguments or result to show.`,
+      fix: 'Only the latest calls have them, and only while Patchbay keeps running. Make the call again.',
+    });
+  }
+  if (json) return printJson(payload);
+  print(`${payload.request}\n${payload.reply}`);
+  if (payload.truncated) say('Only the start was kept.');
+}
+
+function parseId(text: string): number {
+  if (/^\d{1,15}$/.test(text)) return Number(text);
+  throw new InvalidArgumentError('Give a number from the ID column.');
+}
+
+export function register(program: Command, session: Session): void {
+  program
+    .command('activity')
+    .description('show the latest calls and events, oldest first')
+    .option('--agent <name>', "only this token's")
+    .option('--server <name>', "only this server's")
+    .addOption(new Option('--kind <kind>', 'only calls or only events').choices(['call', 'event']))
+    .addOption(new Option('--outcome <outcome>', 'only calls that ended so').choices(OUTCOMES))
+    .option('--text <text>', "only rows with this in the tool's name or the event's message")
+    .addOption(limitOption(50))
+    .option('-f, --follow', 'go on showing rows as they come')
+    .option('--json', 'print JSON; with --follow, one object a line')
+    .addOption(
+      new Option('--export <file>', 'write every matching row as JSON Lines').conflicts(['follow', 'limit', 'payload']),
+    )
+    .option('-y, --yes', 'let --export replace a file')
+    .addOption(
+      new Option('--payload <id>', "show a recent call's arguments and result").argParser(parseId).conflicts('follow'),
+    )
+    .action((options: Options) => {
+      const { kind, agent, server, outcome, text } = options;
+      const filter = { kind, agent, server, outcome, text };
+      if (options.payload !== undefined) return showPayload(session, options.payload, options.json);
+      if (options.export !== undefined) return exportTo(session, filter, resolve(options.export), options.yes);
+      return options.follow ? follow(session, filter, options) : list(session, filter, options);
+    });
+}

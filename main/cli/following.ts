@@ -1,0 +1,26 @@
+import { once } from 'node:events';
+import { InvalidArgumentError, Option } from 'commander';
+import { Failure } from '../contract/problem.ts';
+
+/** The most that one control call returns. */
+export const MAX_LINES = 10_000;
+
+export const limitOption = (fallback: number): Option =>
+  new Option('-n, --limit <count>', 'how many of the latest to show').default(fallback).argParser((text) => {
+    if (/^[1-9]\d*$/.test(text) && Number(text) <= MAX_LINES) return Number(text);
+    throw new InvalidArgumentError(`Give a whole number from 1 to ${MAX_LINES}.`);
+  });
+
+/** Local time, in a form that sorts. */
+export function timeOf(at: number): string {
+  const shifted = new Date(at - new Date(at).getTimezoneOffset() * 60_000);
+  return shifted.toISOString().slice(0, 19).replace('T', ' ');
+}
+
+export const printJsonLine = (value: unknown): void => void process.stdout.write(`${JSON.stringify(value)}\n`);
+
+/** For a command that only listens. Its connection alone keeps the process alive, so an idle process has lost it. */
+export async function untilGatewayStops(): Promise<never> {
+  await once(process, 'beforeExit');
+  throw new Failure({ code: 'gateway-stopped', message: 'Patchbay has stopped.', fix: 'Start it, then follow again.' });
+}
