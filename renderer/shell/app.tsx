@@ -9,6 +9,8 @@ import { ProblemNotice } from '../ui/notice.tsx';
 import { PageBody } from '../ui/page.tsx';
 import { ToastHost } from '../ui/toast.tsx';
 import { CrashGuard } from './crash-guard.tsx';
+import { FileDrop } from './file-drop.tsx';
+import { GatewayProblem } from './gateway-problem.tsx';
 import { PLACES } from './places.ts';
 import { navigate, useRoute } from './route.ts';
 import { Sidebar } from './sidebar.tsx';
@@ -32,17 +34,23 @@ export function App() {
             <div className="shell">
               <Sidebar current={place.id} overview={overview.value} />
               <main className="view">
-                {overview.problem ? (
+                {overview.value ? (
+                  <>
+                    <GatewayProblem />
+                    <CrashGuard key={place.id}>
+                      <Suspense>
+                        <place.View />
+                      </Suspense>
+                    </CrashGuard>
+                    <FileDrop />
+                  </>
+                ) : (
                   <PageBody>
                     <ProblemNotice
                       problem={overview.problem}
                       action={<Button onPress={overview.refresh}>Try again</Button>}
                     />
                   </PageBody>
-                ) : (
-                  <CrashGuard key={place.id}>
-                    <Suspense>{overview.value && <place.View />}</Suspense>
-                  </CrashGuard>
                 )}
               </main>
             </div>

@@ -1,12 +1,16 @@
 import { Activity, Bot, KeyRound, Server, Settings, SquareKanban } from 'lucide-react';
+import { ActivityView } from '../activity/activity-view.tsx';
+import { AgentsView } from '../agents/agents-view.tsx';
+import { SecretsView } from '../secrets/secrets-view.tsx';
 import { ServersView } from '../servers/servers-view.tsx';
+import { SettingsView } from '../settings/settings-view.tsx';
 
 /** The sidebar, in order. A place's id is the first part of its routes. */
 export const PLACES = [
   { id: 'servers', title: 'Servers', Icon: Server, View: ServersView },
   { id: 'board', title: 'Board', Icon: SquareKanban, View: ServersView },
-  { id: 'agents', title: 'Agents', Icon: Bot, View: ServersView },
-  { id: 'activity', title: 'Activity', Icon: Activity, View: ServersView },
-  { id: 'secrets', title: 'Secrets', Icon: KeyRound, View: ServersView },
-  { id: 'settings', title: 'Settings', Icon: Settings, View: ServersView },
+  { id: 'agents', title: 'Agents', Icon: Bot, View: AgentsView },
+  { id: 'activity', title: 'Activity', Icon: Activity, View: ActivityView },
+  { id: 'secrets', title: 'Secrets', Icon: KeyRound, View: SecretsView },
+  { id: 'settings', title: 'Settings', Icon: Settings, View: SettingsView },
 ] as const;

@@ -1,5 +1,6 @@
-import { Cable, CircleAlert, Power } from 'lucide-react';
+import { CircleAlert, Power } from 'lucide-react';
 import { Link } from 'react-aria-components';
+import icon from '../../assets/icon.svg';
 import type { Overview } from '../../main/contract/servers.ts';
 import { call } from '../gateway/call.ts';
 import { ActionButton } from '../ui/action-button.tsx';
@@ -13,9 +14,7 @@ export function Sidebar({ current, overview }: { current: string; overview: Over
   return (
     <nav className="sidebar" aria-label="Main">
       <div className="brand">
-        <span className="brand-mark">
-          <Cable />
-        </span>
+        <img src={icon} width={28} height={28} alt="" />
         Patchbay
       </div>
       <ul className="places">

@@ -1,4 +1,5 @@
 import './badge.css';
+import { LoaderCircle, type LucideIcon } from 'lucide-react';
 import type { CSSProperties, ReactNode } from 'react';
 import { clientLook } from '../../main/contract/client-look.ts';
 import type { Tone } from './notice.tsx';
@@ -20,6 +21,22 @@ export function AgentBadge({ name, label = clientLook(name).label }: { name: str
     <span className="agent-badge agent-colours" style={agentHue(name)}>
       <span className="agent-initial" data-initial={[...label][0]} aria-hidden />
       <span className="truncate">{label}</span>
+    </span>
+  );
+}
+
+export interface Status {
+  label: string;
+  tone: Tone;
+  Icon: LucideIcon;
+}
+
+/** A state by its shape, its name and its colour. */
+export function StatusLabel({ label, tone, Icon }: Status) {
+  return (
+    <span className="status-label" data-tone={tone}>
+      <Icon className={Icon === LoaderCircle ? 'toned spin' : 'toned'} />
+      {label}
     </span>
   );
 }

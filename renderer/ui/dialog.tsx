@@ -11,6 +11,8 @@ interface DialogProps {
   role?: 'dialog' | 'alertdialog';
   /** Controls beside the title. */
   tools?: ReactNode;
+  /** Stay in view while the body scrolls. */
+  notices?: ReactNode;
   /** The buttons, with the main one last. */
   footer?: ReactNode;
   /** Runs on Enter in a field, and for a `type="submit"` button. */
@@ -21,7 +23,17 @@ interface DialogProps {
 }
 
 /** Open for as long as it is rendered. */
-export function Dialog({ title, description, size = 'small', role, tools, footer, children, ...on }: DialogProps) {
+export function Dialog({
+  title,
+  description,
+  size = 'small',
+  role,
+  tools,
+  notices,
+  footer,
+  children,
+  ...on
+}: DialogProps) {
   return (
     <ModalOverlay className="dialog-overlay" isOpen onOpenChange={on.onClose}>
       <Modal className="dialog" data-size={size}>
@@ -44,6 +56,7 @@ export function Dialog({ title, description, size = 'small', role, tools, footer
               <Button variant="quiet" className="icon-button" icon={X} aria-label="Close" onPress={on.onClose} />
             </div>
             {children && <div className="dialog-body stack">{children}</div>}
+            <div className="dialog-notices">{notices}</div>
             {footer && <div className="dialog-footer">{footer}</div>}
           </Form>
         </AriaDialog>

@@ -1,0 +1,187 @@
+import './activity.css';
+import { Activity, Download, SearchX } from 'lucide-react';
+import { useState } from 'react';
+import type { ActivityFilter, ActivityRow } from '../../main/contract/activity.ts';
+import { BOARD } from '../../main/contract/product.ts';
+import { call } from '../gateway/call.ts';
+import { useOverview } from '../gateway/overview.ts';
+import { useAgents } from '../gateway/use-agents.ts';
+import { navigate } from '../shell/route.ts';
+import { count, formatBytes, formatDuration, formatNumber, formatTime, pathTail } from '../text/format.ts';
+import { ActionButton } from '../ui/action-button.tsx';
+import { AgentBadge } from '../ui/badge.tsx';
+import { Button } from '../ui/button.tsx';
+import { EmptyState } from '../ui/empty-state.tsx';
+import { SearchField } from '../ui/fields.tsx';
+import { ProblemNotice } from '../ui/notice.tsx';
+import { Page, PageBody, Toolbar } from '../ui/page.tsx';
+import { Select } from '../ui/select.tsx';
+import { useToast } from '../ui/toast.tsx';
+import { Segmented } from '../ui/toggles.tsx';
+import { useSettled } from '../ui/use-settled.ts';
+import { type Column, VirtualGrid } from '../ui/virtual-grid.tsx';
+import { OUTCOMES, OutcomeLabel } from './outcome-label.tsx';
+import { RowDetail } from './row-detail.tsx';
+import { useActivity } from './use-activity.ts';
+
+/** Chromium cannot scroll through an element that is much taller than this many rows. */
+const MAX_ROWS = 250_000;
+
+const KINDS = [
+  { value: undefined, label: 'All' },
+  { value: 'call', label: 'Calls' },
+  { value: 'event', label: 'Events' },
+] as const;
+
+const COLUMNS: Column<ActivityRow>[] = [
+  { title: 'Time', width: 'var(--time-width)', className: 'muted tabular', cell: ({ at }) => formatTime(at) },
+  {
+    title: 'Agent',
+    width: 'minmax(0, 1fr)',
+    className: 'inline',
+    cell: ({ agent, client }) => agent && <AgentBadge name={client ?? agent} label={agent} />,
+  },
+  { title: 'Server', width: 'minmax(0, 0.8fr)', className: 'truncate', cell: ({ server }) => server },
+  {
+    title: 'Tool or event',
+    width: 'minmax(0, 2fr)',
+    className: 'truncate activity-subject',
+    cell: (row) => (row.kind === 'call' ? row.tool || row.method : <span className="muted">{row.message}</span>),
+  },
+  {
+    title: 'Duration',
+    width: 'var(--figure-width, 68px)',
+    className: 'numeric muted',
+    cell: (row) => row.kind === 'call' && formatDuration(row.durationMs),
+  },
+  {
+    title: 'Size',
+    width: 'var(--figure-width, 60px)',
+    className: 'numeric muted',
+    cell: (row) => row.kind === 'call' && formatBytes(row.bytes),
+  },
+  {
+    title: 'Outcome',
+    width: '96px',
+    className: 'activity-outcome',
+    cell: (row) => row.kind === 'call' && <OutcomeLabel outcome={row.outcome} />,
+  },
+];
+
+export function ActivityView() {
+  const toast = useToast();
+  const [filter, setFilter] = useState<ActivityFilter>({});
+  const [selected, setSelected] = useState<ActivityRow>();
+  const { feed, problem, onRange, ...shown } = useActivity(useSettled(filter, 120));
+  const total = feed?.total;
+
+  async function exportRows() {
+    const file = await call('desktop.chooseSaveFile', { title: 'Export activity', name: 'patchbay-activity.jsonl' });
+    if (file === null) return;
+    const { rows } = await call('activity.export', { ...filter, file });
+    toast({ title: `Exported ${count(rows, 'row')} to ${pathTail(file, 1)}` });
+  }
+
+  return (
+    <Page
+      title="Activity"
+      aside={
+        total !== undefined &&
+        `${count(total, 'row')}${total > MAX_ROWS ? `, of which the newest ${formatNumber(MAX_ROWS)} are shown` : ''}`
+      }
+      actions={
+        <ActionButton icon={Download} isDisabled={!total} action={exportRows}>
+          Export
+        </ActionButton>
+      }
+    >
+      <Filters filter={filter} onChange={(change) => setFilter({ ...filter, ...change })} />
+      {problem ? (
+        <PageBody>
+          <ProblemNotice
+            problem={problem}
+            action={<Button onPress={() => setFilter({ ...filter })}>Try again</Button>}
+          />
+        </PageBody>
+      ) : total === 0 ? (
+        <NoRows filtered={Object.values(shown.filter ?? {}).some(Boolean)} onClear={() => setFilter({})} />
+      ) : (
+        feed && (
+          <div className="activity">
+            <VirtualGrid
+              key={JSON.stringify(shown.filter)}
+              label="Activity"
+              columns={COLUMNS}
+              rowHeight={30}
+              rowCount={Math.min(total ?? 0, MAX_ROWS)}
+              rowAt={(index) => feed.rowAt(index)}
+              prepended={feed.added}
+              hold={selected !== undefined}
+              isSelected={({ id }) => id === selected?.id}
+              onOpen={setSelected}
+              onMove={selected && setSelected}
+              onRange={onRange}
+            />
+            {selected && <RowDetail row={selected} onClose={() => setSelected(undefined)} />}
+          </div>
+        )
+      )}
+    </Page>
+  );
+}
+
+function Filters({ filter, onChange }: { filter: ActivityFilter; onChange: (change: ActivityFilter) => void }) {
+  const agents = useAgents().value ?? [];
+  const { servers } = useOverview();
+  const named = (all: string, items: { name: string }[]) => [
+    { value: undefined, label: all },
+    ...items.map(({ name }) => ({ value: name, label: name })),
+  ];
+  return (
+    <Toolbar>
+      <SearchField
+        label="Search"
+        value={filter.text ?? ''}
+        onChange={(text) => onChange({ text: text || undefined })}
+      />
+      <Select
+        label="Agent"
+        hideLabel
+        options={named('All agents', agents)}
+        value={filter.agent}
+        onChange={(agent) => onChange({ agent })}
+      />
+      <Select
+        label="Server"
+        hideLabel
+        options={named('All servers', [...servers, { name: BOARD }])}
+        value={filter.server}
+        onChange={(server) => onChange({ server })}
+      />
+      <Select
+        label="Outcome"
+        hideLabel
+        options={[{ value: undefined, label: 'Any outcome' }, ...OUTCOMES]}
+        value={filter.outcome}
+        onChange={(outcome) => onChange({ outcome })}
+      />
+      <span className="grow" />
+      <Segmented label="Kind" options={KINDS} value={filter.kind} onChange={(kind) => onChange({ kind })} />
+    </Toolbar>
+  );
+}
+
+const NoRows = ({ filtered, onClear }: { filtered: boolean; onClear: () => void }) =>
+  filtered ? (
+    <EmptyState icon={SearchX} title="Nothing matches" action={<Button onPress={onClear}>Clear the filters</Button>}>
+      New rows that match will appear as they happen.
+    </EmptyState>
+  ) : (
+    <EmptyState
+      icon={Activity}
+      title="No activity yet"
+      action={<Button onPress={() => navigate('/agents')}>Connect an agent</Button>}
+    >
+      Every call that an agent makes appears here as it happens.
+    </EmptyState>
+  );

@@ -1,0 +1,78 @@
+import { useState } from 'react';
+import { BOARD } from '../../main/contract/product.ts';
+import { useOverview } from '../gateway/overview.ts';
+import { useSnapshot } from '../gateway/use-snapshot.ts';
+import { Button } from '../ui/button.tsx';
+import { CodeBlock } from '../ui/code-block.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import { ProblemNotice } from '../ui/notice.tsx';
+import { Select } from '../ui/select.tsx';
+
+const TRANSPORTS = [
+  { value: undefined, label: 'Best for this client' },
+  { value: 'http', label: 'HTTP' },
+  { value: 'sse', label: 'SSE' },
+  { value: 'stdio', label: 'stdio bridge' },
+] as const;
+
+/** What to paste into each known client. `created` is a token that was just made, and is never shown again. */
+export function SnippetDialog({
+  created,
+  onClose,
+}: {
+  created?: { name: string; token: string };
+  onClose: () => void;
+}) {
+  const { servers } = useOverview();
+  const [app, setApp] = useState<string>();
+  const [server, setServer] = useState<string>();
+  const [transport, setTransport] = useState<(typeof TRANSPORTS)[number]['value']>();
+  const { value: snippets = [], problem } = useSnapshot('app.snippets', { token: created?.token, server, transport });
+  const snippet = snippets.find((candidate) => candidate.app === app) ?? snippets[0];
+  const names = [...servers.map(({ name }) => name), BOARD];
+
+  return (
+    <Dialog
+      size="medium"
+      title={created ? `Token for ${created.name}` : 'Config snippets'}
+      description={
+        created
+          ? 'Copy it now. Patchbay keeps only a hash, and cannot show it again.'
+          : 'Put one of your tokens in place of the placeholder.'
+      }
+      onClose={onClose}
+      footer={
+        <Button variant="primary" onPress={onClose}>
+          Done
+        </Button>
+      }
+    >
+      {created && <CodeBlock title="Token" text={created.token} />}
+      <div className="columns">
+        <Select
+          label="Client"
+          options={snippets.map(({ app, title }) => ({ value: app, label: title }))}
+          value={snippet?.app}
+          onChange={setApp}
+        />
+        <Select
+          label="Serves"
+          options={[
+            { value: undefined, label: 'Every server' },
+            ...names.map((name) => ({ value: name, label: name })),
+          ]}
+          value={server}
+          onChange={setServer}
+        />
+        <Select label="Transport" options={TRANSPORTS} value={transport} onChange={setTransport} />
+      </div>
+      <ProblemNotice problem={problem} />
+      {snippet && !problem && (
+        <>
+          <CodeBlock title="Snippet" text={snippet.text} />
+          <p className="field-description">{snippet.where}</p>
+        </>
+      )}
+    </Dialog>
+  );
+}

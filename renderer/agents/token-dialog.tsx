@@ -1,0 +1,29 @@
+import { useState } from 'react';
+import { call } from '../gateway/call.ts';
+import { useAction } from '../gateway/use-action.ts';
+import { Dialog } from '../ui/dialog.tsx';
+import { DialogButtons } from '../ui/dialog-buttons.tsx';
+import { TextField } from '../ui/fields.tsx';
+import { ProblemNotice } from '../ui/notice.tsx';
+import { SnippetDialog } from './snippet-dialog.tsx';
+
+export function TokenDialog({ onClose }: { onClose: () => void }) {
+  const [typed, setTyped] = useState('');
+  const [token, setToken] = useState<string>();
+  const name = typed.trim();
+  const create = useAction(async () => setToken((await call('token.create', { name })).token));
+
+  if (token) return <SnippetDialog created={{ name, token }} onClose={onClose} />;
+  return (
+    <Dialog
+      title="Create a token"
+      description="Give each agent its own, so that you can tell them apart and revoke one alone."
+      onSubmit={() => name && !create.pending && create.run()}
+      onClose={onClose}
+      footer={<DialogButtons verb="Create" pending={create.pending} disabled={!name} onCancel={onClose} />}
+    >
+      <TextField label="Name" autoFocus placeholder="release-bot" value={typed} onChange={setTyped} />
+      <ProblemNotice problem={create.problem} />
+    </Dialog>
+  );
+}

@@ -1,0 +1,60 @@
+import type { ReactNode } from 'react';
+import { useConfirm } from '../ui/confirm.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import { DialogButtons } from '../ui/dialog-buttons.tsx';
+import { Segmented } from '../ui/toggles.tsx';
+
+export interface EditorExits {
+  /** Goes from the form to the text, or back. */
+  onSwitch: (() => void) | undefined;
+  onClose: () => void;
+}
+
+interface EditorFrameProps extends EditorExits {
+  mode: 'Form' | 'YAML';
+  title: string;
+  description?: ReactNode;
+  dirty: boolean;
+  saving: boolean;
+  onSave: () => void;
+  /** What went wrong or right. It stays in view, above the buttons. */
+  notices: ReactNode;
+  /** The left end of the footer. */
+  status: ReactNode;
+  children: ReactNode;
+}
+
+const MODES = (['Form', 'YAML'] as const).map((mode) => ({ value: mode, label: mode }));
+
+/** The dialog around either editor. It asks before unsaved changes are left behind. */
+export function EditorFrame({ mode, dirty, onSwitch, ...props }: EditorFrameProps) {
+  const confirm = useConfirm();
+  const leave = (action: () => void) =>
+    dirty
+      ? confirm({ title: 'Discard your changes?', message: 'They have not been saved.', verb: 'Discard', action })
+      : action();
+  const close = () => leave(props.onClose);
+  return (
+    <Dialog
+      size={mode === 'YAML' ? 'large' : 'medium'}
+      title={props.title}
+      description={props.description}
+      tools={
+        onSwitch && (
+          <Segmented label="Edit as" options={MODES} value={mode} onChange={(to) => to !== mode && leave(onSwitch)} />
+        )
+      }
+      onSubmit={() => !props.saving && props.onSave()}
+      onClose={close}
+      notices={props.notices}
+      footer={
+        <>
+          <div className="inline grow">{props.status}</div>
+          <DialogButtons verb="Save" pending={props.saving} onCancel={close} />
+        </>
+      }
+    >
+      {props.children}
+    </Dialog>
+  );
+}

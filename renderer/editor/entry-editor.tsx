@@ -1,0 +1,133 @@
+import { PlugZap } from 'lucide-react';
+import { useState } from 'react';
+import type { ServerDraft } from '../../main/contract/config.ts';
+import { call, type Output } from '../gateway/call.ts';
+import { useAction } from '../gateway/use-action.ts';
+import { useSnapshot } from '../gateway/use-snapshot.ts';
+import { navigate, routeTo, useRoute } from '../shell/route.ts';
+import { count, formatDuration } from '../text/format.ts';
+import { Button } from '../ui/button.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import { Notice, ProblemNotice } from '../ui/notice.tsx';
+import { useToast } from '../ui/toast.tsx';
+import { useSettled } from '../ui/use-settled.ts';
+import { type EditorExits, EditorFrame } from './editor-frame.tsx';
+import { EntryFields, mainFields } from './entry-fields.tsx';
+import { draftOf, type EntryForm, formOf, pairError, rebase, same } from './entry-form.ts';
+
+const BLANK: ServerDraft = { name: '' };
+
+export function EntryEditor({ server, ...exits }: EditorExits & { server: string | null }) {
+  return server === null ? <EntryDialog {...exits} /> : <SavedEntry name={server} {...exits} />;
+}
+
+function SavedEntry({ name, ...exits }: EditorExits & { name: string }) {
+  const { value, problem } = useSnapshot('entry.read', { name }, { staleOn: ['config.changed'] });
+  if (value) return <EntryDialog saved={value} {...exits} />;
+  if (!problem) return null;
+  return (
+    <Dialog title={`Edit ${name}`} onClose={exits.onClose}>
+      <ProblemNotice problem={problem} action={<Button onPress={exits.onSwitch}>Edit as YAML</Button>} />
+    </Dialog>
+  );
+}
+
+/** `saved` follows the file. A change to another part of it only brings a newer revision. */
+function EntryDialog({ saved, ...exits }: EditorExits & { saved?: Output<'entry.read'> }) {
+  const toast = useToast();
+  const [place, shownServer] = useRoute();
+  const [original, setOriginal] = useState(saved?.draft ?? BLANK);
+  const [form, setForm] = useState(() => formOf(original));
+  const [submitted, setSubmitted] = useState(false);
+  const [tested, setTested] = useState<Output<'entry.test'> & { form: EntryForm }>();
+  const taken = useSnapshot('secret.list', {}, { staleOn: ['secrets.changed'] }).value?.secrets ?? [];
+  const replaces = saved && original.name;
+  const changedOutside = saved !== undefined && !same(saved.draft, original);
+
+  const entryOf = (from: EntryForm, secrets = taken) =>
+    draftOf(
+      from,
+      original,
+      secrets.map(({ name }) => name),
+    );
+  const diagnostics = useSnapshot('entry.check', { ...entryOf(useSettled(form)), replaces }).value ?? [];
+  // Nobody is told that a field is empty before they have reached it.
+  const reached = (field = '') =>
+    submitted || Object.entries(form).some(([key, value]) => key === field && value !== '');
+  const errors = diagnostics.filter(({ severity, field }) => severity === 'error' && reached(field));
+  const errorOf = (field: string) => {
+    const error = errors.find((candidate) => candidate.field === field);
+    return error && `${error.message} ${error.fix}`.replaceAll('`', '');
+  };
+  const pairs = form.transport === 'stdio' ? form.env : form.headers;
+  const pairsValid = pairs.every((_, index) => !pairError(pairs, index));
+
+  const save = useAction(async () => {
+    setSubmitted(true);
+    test.clear();
+    if (changedOutside || !pairsValid) return;
+    // Read now, so that a new secret never takes the name of one that was set meanwhile.
+    const entry = entryOf(form, (await call('secret.list', {})).secrets);
+    await call('entry.save', { ...entry, replaces: saved && { name: original.name, revision: saved.revision } });
+    exits.onClose();
+    toast({ title: `${saved ? 'Saved' : 'Added'} ${entry.draft.name}` });
+    if (place === 'servers' && saved && shownServer === replaces) navigate(routeTo('servers', entry.draft.name));
+  });
+  const test = useAction(async () => {
+    setSubmitted(true);
+    setTested(undefined);
+    save.clear();
+    setTested({ ...(await call('entry.test', { ...entryOf(form), replaces })), form });
+  });
+
+  function loadOutsideChange(draft: ServerDraft) {
+    setForm(rebase(form, formOf(original), formOf(draft)));
+    setOriginal(draft);
+    save.clear();
+  }
+
+  function change(changes: Partial<EntryForm>) {
+    if (same({ ...form, ...changes }, form)) return;
+    setForm({ ...form, ...changes });
+    save.clear();
+    test.clear();
+  }
+
+  const failure = save.problem ?? test.problem;
+  const elsewhere = errors.find(({ field = '' }) => !mainFields(form).includes(field));
+  const warning = diagnostics.find(({ severity }) => severity === 'warning');
+  return (
+    <EditorFrame
+      {...exits}
+      mode="Form"
+      title={saved ? `Edit ${original.name}` : 'Add a server'}
+      dirty={!same(form, formOf(original))}
+      saving={save.pending}
+      onSave={save.run}
+      status={
+        <Button icon={PlugZap} isPending={test.pending} onPress={() => test.run()}>
+          Test connection
+        </Button>
+      }
+      notices={
+        changedOutside ? (
+          <Notice
+            tone="warning"
+            title="This server was changed outside this window."
+            action={<Button onPress={() => loadOutsideChange(saved.draft)}>Load the change</Button>}
+          >
+            Load it before you save. Your edits to other fields are kept.
+          </Notice>
+        ) : tested?.form === form && !failure ? (
+          <Notice tone="good" title={`Connected${tested.software ? ` to ${tested.software}` : ''}`}>
+            It listed {count(tested.tools, 'tool')} in {formatDuration(tested.durationMs)}.
+          </Notice>
+        ) : (
+          <ProblemNotice problem={failure ?? elsewhere ?? warning} tone={failure || elsewhere ? 'danger' : 'warning'} />
+        )
+      }
+    >
+      <EntryFields form={form} errorOf={errorOf} onChange={change} />
+    </EditorFrame>
+  );
+}

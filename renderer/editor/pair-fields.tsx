@@ -1,0 +1,83 @@
+import { Lock, LockOpen, Plus, X } from 'lucide-react';
+import { useState } from 'react';
+import { ToggleButton } from 'react-aria-components';
+import { Button, IconButton } from '../ui/button.tsx';
+import { TextField } from '../ui/fields.tsx';
+import { canStore, goesToKeychain, type Pair, pairError } from './entry-form.ts';
+
+interface PairFieldsProps {
+  title: string;
+  /** What one row is called: "Header" or "Variable". */
+  noun: string;
+  pairs: Pair[];
+  error: string | undefined;
+  onChange: (pairs: Pair[]) => void;
+}
+
+export function PairFields({ title, noun, pairs, error, onChange }: PairFieldsProps) {
+  const [added, setAdded] = useState(false);
+  return (
+    <fieldset className="field pairs">
+      <legend className="field-label">{title}</legend>
+      {pairs.map((pair, index) => {
+        const label = `${noun} ${index + 1}`;
+        const stored = goesToKeychain(pair);
+        const change = (changes: Partial<Pair>) => onChange(pairs.with(index, { ...pair, ...changes }));
+        return (
+          <div key={index} className="pair">
+            <TextField
+              label={`${label} name`}
+              hideLabel
+              mono
+              autoFocus={added}
+              placeholder="Name"
+              error={pairError(pairs, index)}
+              value={pair.key}
+              onChange={(key) => change({ key })}
+            />
+            <TextField
+              label={`${label} value`}
+              hideLabel
+              mono
+              type={stored ? 'password' : 'text'}
+              placeholder="Value, or ${NAME}"
+              value={pair.value}
+              // A new value is judged afresh, unless the user has locked this row.
+              onChange={(value) => change({ value, keychain: pair.keychain || undefined })}
+            />
+            <ToggleButton
+              className="button keychain-toggle"
+              aria-label={`Keychain: store ${label.toLowerCase()} there`}
+              isSelected={stored}
+              isDisabled={!canStore(pair.value)}
+              onChange={(keychain) => change({ keychain })}
+            >
+              {stored ? <Lock /> : <LockOpen />} Keychain
+            </ToggleButton>
+            <IconButton
+              icon={X}
+              label={`Remove ${label.toLowerCase()}`}
+              onPress={() => onChange(pairs.toSpliced(index, 1))}
+            />
+          </div>
+        );
+      })}
+      {error && <p className="field-error">{error}</p>}
+      <div className="inline">
+        <Button
+          size="small"
+          icon={Plus}
+          onPress={() => {
+            setAdded(true);
+            onChange([...pairs, { key: '', value: '' }]);
+          }}
+        >
+          Add {noun.toLowerCase()}
+        </Button>
+        {pairs.some(goesToKeychain) && (
+          <span className="field-description">A locked value goes to the keychain. The file only names it.</span>
+        )}
+      </div>
+    </fieldset>
+  );
+}

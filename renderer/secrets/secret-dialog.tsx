@@ -1,0 +1,66 @@
+import { useState } from 'react';
+import { call } from '../gateway/call.ts';
+import { useAction } from '../gateway/use-action.ts';
+import { useSnapshot } from '../gateway/use-snapshot.ts';
+import { Dialog } from '../ui/dialog.tsx';
+import { DialogButtons } from '../ui/dialog-buttons.tsx';
+import { TextField } from '../ui/fields.tsx';
+import { ProblemNotice } from '../ui/notice.tsx';
+import { useToast } from '../ui/toast.tsx';
+
+/** Takes a value for each name. With no names, it asks for the name too. */
+export function SecretDialog({ names, onClose }: { names: string[]; onClose: () => void }) {
+  const toast = useToast();
+  const store = useSnapshot('secret.list', {}).value;
+  const [typedName, setTypedName] = useState('');
+  const [values, setValues] = useState<string[]>(() => (names.length > 0 ? names : ['']).map(() => ''));
+  const naming = names.length === 0;
+  const given = values.map((value, index) => ({ name: names[index] ?? typedName, value })).filter(({ value }) => value);
+  const misnamed = naming && !/^([A-Za-z_]\w*)?$/.test(typedName);
+  const replacing = store?.secrets.some(({ name, stored }) => stored && name === typedName);
+
+  const save = useAction(async () => {
+    for (const secret of given) await call('secret.set', secret);
+    onClose();
+    toast({ title: `Saved ${given.map(({ name }) => name).join(', ')}` });
+  });
+
+  const ready = given.length > 0 && !misnamed && (!naming || typedName !== '');
+  return (
+    <Dialog
+      title={naming ? 'Add a secret' : names.length > 1 ? 'Set secrets' : `Set ${names[0]}`}
+      description={`It is kept ${store?.store === 'passphrase' ? 'under your passphrase' : "in the system's keychain"}, and never shown again.`}
+      onSubmit={() => ready && save.run()}
+      onClose={onClose}
+      footer={<DialogButtons verb="Save" pending={save.pending} disabled={!ready} onCancel={onClose} />}
+    >
+      {naming && (
+        <TextField
+          label="Name"
+          mono
+          autoFocus
+          placeholder="GITHUB_TOKEN"
+          error={misnamed ? 'Use letters, digits and _, and do not start with a digit.' : undefined}
+          description={
+            replacing
+              ? 'This replaces the value stored under that name.'
+              : `Servers refer to it as \${${typedName || 'NAME'}}.`
+          }
+          value={typedName}
+          onChange={setTypedName}
+        />
+      )}
+      {values.map((value, index) => (
+        <TextField
+          key={names[index] ?? ''}
+          label={(names.length > 1 && names[index]) || 'Value'}
+          type="password"
+          autoFocus={!naming && index === 0}
+          value={value}
+          onChange={(text) => setValues(values.with(index, text))}
+        />
+      ))}
+      <ProblemNotice problem={save.problem ?? store?.problem} />
+    </Dialog>
+  );
+}

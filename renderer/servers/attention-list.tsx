@@ -1,0 +1,93 @@
+import { CircleX, type LucideIcon, TriangleAlert } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Link } from 'react-aria-components';
+import { useEditors } from '../editor/use-editors.tsx';
+import { useOverview } from '../gateway/overview.ts';
+import { routeTo } from '../shell/route.ts';
+import { count, pathTail } from '../text/format.ts';
+import { Button } from '../ui/button.tsx';
+import type { Tone } from '../ui/notice.tsx';
+import { Prose } from '../ui/prose.tsx';
+import { type Attention, attentionOf } from './attention.ts';
+import { FixButton, RetryCountdown } from './fix-button.tsx';
+import { STATES } from './state-label.tsx';
+
+export function AttentionList() {
+  const items = attentionOf(useOverview());
+  if (items.length === 0) return null;
+  return (
+    <section className="attention" aria-labelledby="attention-title">
+      <h2 id="attention-title" className="small muted">
+        Needs attention
+      </h2>
+      <ul className="card rows">
+        {items.map((item) =>
+          item.kind === 'servers' ? <ServersRow {...item} key={item.key} /> : <FileRow {...item} key={item.key} />,
+        )}
+      </ul>
+    </section>
+  );
+}
+
+interface RowProps {
+  Icon: LucideIcon;
+  tone: Tone;
+  subject: ReactNode;
+  message: string;
+  fix: string;
+  children: ReactNode;
+}
+
+function AttentionRow({ Icon, tone, subject, message, fix, children }: RowProps) {
+  return (
+    <li data-tone={tone}>
+      <Icon className="toned" />
+      <strong className="attention-subject truncate">{subject}</strong>
+      <div className="grow">
+        <p className="attention-text" title={message}>
+          <Prose text={message} />
+        </p>
+        <p className="attention-text muted small" title={fix}>
+          <Prose text={fix} />
+        </p>
+      </div>
+      {children}
+    </li>
+  );
+}
+
+function ServersRow({ servers, problem }: Attention & { kind: 'servers' }) {
+  const [server, ...others] = servers;
+  const subject = (
+    <>
+      <Link className="quiet-link" href={routeTo('servers', server.name)}>
+        {server.name}
+      </Link>
+      {others.length > 0 && <span title={others.map(({ name }) => name).join(', ')}> and {others.length} more</span>}
+    </>
+  );
+  return (
+    <AttentionRow {...STATES[server.health.state]} {...problem} subject={subject}>
+      <RetryCountdown health={server.health} />
+      <FixButton server={server} />
+    </AttentionRow>
+  );
+}
+
+function FileRow({ diagnostics }: Attention & { kind: 'file' }) {
+  const { editFile } = useEditors();
+  const { configFile } = useOverview();
+  const [{ severity, file, line, message, fix }, ...others] = diagnostics;
+  return (
+    <AttentionRow
+      Icon={severity === 'error' ? CircleX : TriangleAlert}
+      tone={severity === 'error' ? 'danger' : 'warning'}
+      subject={<span title={file}>{`${pathTail(file, file === configFile ? 1 : 2)}:${line}`}</span>}
+      message={message}
+      fix={fix}
+    >
+      {others.length > 0 && <span className="muted small">{count(others.length, `more ${severity}`)}</span>}
+      <Button onPress={() => editFile(file, line)}>Edit file</Button>
+    </AttentionRow>
+  );
+}

@@ -1,0 +1,107 @@
+import './catalog.css';
+import { EyeOff, PackageOpen, Wrench } from 'lucide-react';
+import { useState } from 'react';
+import type { CatalogEntry } from '../../../main/contract/catalog.ts';
+import type { ServerStatus } from '../../../main/contract/servers.ts';
+import { useAgents } from '../../gateway/use-agents.ts';
+import { useSnapshot } from '../../gateway/use-snapshot.ts';
+import { EmptyState } from '../../ui/empty-state.tsx';
+import { SearchField } from '../../ui/fields.tsx';
+import { ProblemNotice } from '../../ui/notice.tsx';
+import { PageBody, Toolbar } from '../../ui/page.tsx';
+import { Select } from '../../ui/select.tsx';
+import { type Column, VirtualGrid } from '../../ui/virtual-grid.tsx';
+import { FixButton } from '../fix-button.tsx';
+import { type CatalogKind, EntryDetail } from './entry-detail.tsx';
+
+const COLUMNS: Column<CatalogEntry>[] = [
+  {
+    title: 'Name',
+    width: 'minmax(0, 1fr)',
+    className: 'inline',
+    cell: ({ name, hidden, repairs }) => (
+      <>
+        <span className={hidden ? 'grow truncate muted' : 'grow truncate'} title={name}>
+          {name}
+        </span>
+        {repairs.length > 0 && <Wrench className="muted" role="img" aria-label="Repaired" />}
+        {hidden && <EyeOff className="muted" role="img" aria-label="Hidden" />}
+      </>
+    ),
+  },
+];
+
+export function CatalogTab({ server, kind }: { server: ServerStatus; kind: CatalogKind }) {
+  const agents = useAgents().value ?? [];
+  const [agent, setAgent] = useState<string>();
+  const [search, setSearch] = useState('');
+  const [chosen, setChosen] = useState<string>();
+  const { value: catalog, problem } = useSnapshot(
+    'catalog.inspect',
+    { server: server.name, agent },
+    { staleOn: ['catalog.changed', 'policy.changed'] },
+  );
+
+  const all = catalog && (kind === 'resources' ? [...catalog.resources, ...catalog.resourceTemplates] : catalog[kind]);
+  if (!all) {
+    return (
+      <PageBody>
+        <ProblemNotice problem={problem} />
+      </PageBody>
+    );
+  }
+  if (all.length === 0) {
+    return (
+      <EmptyState icon={PackageOpen} title={`No ${kind}`} action={<FixButton server={server} />}>
+        {server.health.state === 'ready'
+          ? `This server offers no ${kind}. Look at its other tabs.`
+          : `Its ${kind} are listed here once the server is switched on and has connected.`}
+      </EmptyState>
+    );
+  }
+
+  const entries = all.filter(({ name }) => name.toLowerCase().includes(search.trim().toLowerCase()));
+  const selected = entries.find(({ name }) => name === chosen) ?? entries[0];
+  const choose = ({ name }: CatalogEntry) => setChosen(name);
+  return (
+    <>
+      <Toolbar>
+        <SearchField label={`Filter ${kind}`} value={search} onChange={setSearch} />
+        <span className="grow" />
+        <span className="muted" aria-hidden>
+          As received by
+        </span>
+        <Select
+          label="As received by"
+          hideLabel
+          options={[
+            { value: undefined, label: 'Any agent' },
+            ...agents.map(({ name }) => ({ value: name, label: name })),
+          ]}
+          value={agent}
+          onChange={setAgent}
+        />
+      </Toolbar>
+      {selected ? (
+        <div className="catalog">
+          <VirtualGrid
+            label={`List of ${kind}`}
+            columns={COLUMNS}
+            hideHeader
+            rowHeight={30}
+            rowCount={entries.length}
+            rowAt={(index) => entries[index]}
+            isSelected={(entry) => entry === selected}
+            onOpen={choose}
+            onMove={choose}
+          />
+          <EntryDetail key={selected.name} server={server.name} kind={kind} entry={selected} agent={agent} />
+        </div>
+      ) : (
+        <EmptyState icon={PackageOpen} title="Nothing matches">
+          Try a shorter part of the name.
+        </EmptyState>
+      )}
+    </>
+  );
+}

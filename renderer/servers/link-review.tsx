@@ -1,0 +1,105 @@
+import { ArrowRight } from 'lucide-react';
+import { useState } from 'react';
+import type { LinkedServerReview } from '../../main/contract/config.ts';
+import { call } from '../gateway/call.ts';
+import { useAction } from '../gateway/use-action.ts';
+import { useSnapshot } from '../gateway/use-snapshot.ts';
+import { count } from '../text/format.ts';
+import { Revealed } from '../text/revealed.tsx';
+import { Badge } from '../ui/badge.tsx';
+import { Button } from '../ui/button.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import { Notice, ProblemNotice } from '../ui/notice.tsx';
+import { Facts } from '../ui/table.tsx';
+import { Checkbox } from '../ui/toggles.tsx';
+
+/** Shows what a linked file would run. It does not follow the file: the approval is of exactly what was read here. */
+export function LinkReviewDialog({ file, onClose }: { file: string; onClose: () => void }) {
+  const links = useSnapshot('link.list', {});
+  const review = links.value?.find((link) => link.file === file);
+  const [declined, setDeclined] = useState<string[]>([]);
+  const chosen = review?.servers.filter(({ name, approved }) => !approved && !declined.includes(name)) ?? [];
+  const approve = useAction(async () => {
+    await call('link.approve', { file, servers: chosen.map(({ name, digest }) => ({ name, digest })) });
+    onClose();
+  });
+
+  function reread() {
+    approve.clear();
+    links.refresh();
+  }
+
+  return (
+    <Dialog
+      size="medium"
+      title="Review a linked file"
+      description="These servers run with your rights and get the secrets listed. Approve only what you trust."
+      onClose={onClose}
+      footer={
+        <>
+          <Button onPress={onClose}>Not now</Button>
+          <Button
+            variant="primary"
+            isDisabled={chosen.length === 0}
+            isPending={approve.pending}
+            onPress={() => approve.run()}
+          >
+            Approve {count(chosen.length, 'server')}
+          </Button>
+        </>
+      }
+    >
+      <code className="muted">{file}</code>
+      <ProblemNotice problem={approve.problem ?? links.problem} action={<Button onPress={reread}>Read again</Button>} />
+      {review?.diagnostics
+        .filter(({ severity }) => severity === 'error')
+        .map((diagnostic) => (
+          <ProblemNotice key={`${diagnostic.line} ${diagnostic.message}`} problem={diagnostic} tone="warning" />
+        ))}
+      {review?.servers.length === 0 && <Notice title="This file has no server that Patchbay can start." />}
+      {review?.servers.map((server) => (
+        <section key={server.name} className="card stack link-review" aria-label={server.name}>
+          <div className="inline">
+            <Checkbox
+              isDisabled={server.approved}
+              isSelected={!declined.includes(server.name)}
+              onChange={(on) =>
+                setDeclined(on ? declined.filter((it) => it !== server.name) : [...declined, server.name])
+              }
+            >
+              <strong>{server.name}</strong>
+            </Checkbox>
+            {server.approved && <Badge tone="good">Approved</Badge>}
+          </div>
+          <ServerFacts server={server} />
+        </section>
+      ))}
+    </Dialog>
+  );
+}
+
+function ServerFacts({ server }: { server: LinkedServerReview }) {
+  const code = (text: string) => (
+    <code>
+      <Revealed text={text} />
+    </code>
+  );
+  const secrets = server.secrets.map(({ name, source, destination }) => (
+    <div key={`${name} ${destination}`} className="inline">
+      <code>{name}</code>
+      <Badge tone={source === 'missing' ? 'warning' : 'neutral'}>{source}</Badge>
+      <ArrowRight className="muted" aria-label="goes to" />
+      <span className="grow">{destination}</span>
+    </div>
+  ));
+  return (
+    <Facts
+      facts={[
+        [/^https?:/i.test(server.target) ? 'Connects to' : 'Runs', code(server.target)],
+        ['In folder', server.cwd && code(server.cwd)],
+        ...server.settings.map(({ place, value }): [string, React.ReactNode] => [place, code(value)]),
+        ['Secrets', secrets.length > 0 && secrets],
+      ]}
+    />
+  );
+}

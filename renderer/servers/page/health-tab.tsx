@@ -1,0 +1,47 @@
+import type { ServerStatus } from '../../../main/contract/servers.ts';
+import { useSnapshot } from '../../gateway/use-snapshot.ts';
+import { pathTail } from '../../text/format.ts';
+import { ProblemNotice } from '../../ui/notice.tsx';
+import { PageBody, Section } from '../../ui/page.tsx';
+import { Facts } from '../../ui/table.tsx';
+import { FixButton, RetryCountdown } from '../fix-button.tsx';
+import { STATES } from '../state-label.tsx';
+import { LatencySection } from './latency-section.tsx';
+import { Timeline } from './timeline.tsx';
+
+export function HealthTab({ server }: { server: ServerStatus }) {
+  const { name, health } = server;
+  const detail = useSnapshot('server.detail', { name }, { staleOn: ['gateway.changed'] }).value;
+  return (
+    <PageBody>
+      {'problem' in health && (
+        <ProblemNotice
+          problem={health.problem}
+          tone={STATES[health.state].tone}
+          action={
+            <>
+              <RetryCountdown health={health} />
+              <FixButton server={server} />
+            </>
+          }
+        />
+      )}
+      <LatencySection server={name} />
+      <div className="columns health-columns">
+        <Section title="Connection">
+          <Facts
+            facts={[
+              ['Description', server.description],
+              [server.transport === 'stdio' ? 'Command' : 'URL', server.target && <code>{server.target}</code>],
+              ['Transport', server.transport],
+              ['Protocol', detail?.revisions.join(', ') || <span className="muted">Not connected</span>],
+              ['Software', detail?.software],
+              ['Defined in', <span title={server.file}>{`${pathTail(server.file)}, line ${server.line}`}</span>],
+            ]}
+          />
+        </Section>
+        <Section title="State history">{detail && <Timeline history={detail.history} />}</Section>
+      </div>
+    </PageBody>
+  );
+}

@@ -1,0 +1,134 @@
+import './server-page.css';
+import { ChevronRight, FolderOpen, LogOut, Pencil, RotateCw, ServerOff, Trash2, Unlink } from 'lucide-react';
+import { Link } from 'react-aria-components';
+import type { ServerStatus } from '../../../main/contract/servers.ts';
+import { useEditors } from '../../editor/use-editors.tsx';
+import { call } from '../../gateway/call.ts';
+import { useOverview } from '../../gateway/overview.ts';
+import { useSnapshot } from '../../gateway/use-snapshot.ts';
+import { navigate, routeTo, useRoute } from '../../shell/route.ts';
+import { pathTail } from '../../text/format.ts';
+import { ActionButton } from '../../ui/action-button.tsx';
+import { Button } from '../../ui/button.tsx';
+import { EmptyState } from '../../ui/empty-state.tsx';
+import { Menu, MenuItem, MenuSeparator } from '../../ui/menu.tsx';
+import { Page } from '../../ui/page.tsx';
+import { Tabs } from '../../ui/tabs.tsx';
+import { useAttempt, useToast } from '../../ui/toast.tsx';
+import { CatalogTab } from '../catalog/catalog-tab.tsx';
+import { ServerSwitch } from '../server-switch.tsx';
+import { StateLabel } from '../state-label.tsx';
+import { HealthTab } from './health-tab.tsx';
+import { LogView } from './log-view.tsx';
+
+export function ServerPage({ name }: { name: string }) {
+  const server = useOverview().servers.find((candidate) => candidate.name === name);
+  const [, , tab] = useRoute();
+  const back = (
+    <>
+      <Link className="quiet-link muted" href="/servers">
+        Servers
+      </Link>
+      <ChevronRight className="muted" />
+    </>
+  );
+
+  if (!server) {
+    return (
+      <Page title={name} lead={back}>
+        <EmptyState
+          icon={ServerOff}
+          title="There is no such server"
+          action={<Button onPress={() => navigate('/servers')}>Show all servers</Button>}
+        >
+          It may have been renamed or removed.
+        </EmptyState>
+      </Page>
+    );
+  }
+  return (
+    <Page
+      title={name}
+      lead={back}
+      aside={<StateLabel state={server.health.state} />}
+      actions={<ServerActions server={server} />}
+    >
+      <Tabs
+        label={name}
+        selected={tab}
+        onSelect={(id) => navigate(routeTo('servers', name, id))}
+        tabs={[
+          { id: 'health', title: 'Health', content: <HealthTab server={server} /> },
+          { id: 'tools', title: 'Tools', count: server.tools, content: <CatalogTab server={server} kind="tools" /> },
+          { id: 'prompts', title: 'Prompts', content: <CatalogTab server={server} kind="prompts" /> },
+          { id: 'resources', title: 'Resources', content: <CatalogTab server={server} kind="resources" /> },
+          { id: 'log', title: 'Log', content: <LogView server={name} /> },
+        ]}
+      />
+    </Page>
+  );
+}
+
+function ServerActions({ server }: { server: ServerStatus }) {
+  const { name, file, linked, health } = server;
+  const { editServer } = useEditors();
+  const attempt = useAttempt();
+  const toast = useToast();
+  const signIn = useSnapshot(
+    'signIn.status',
+    { name },
+    {
+      staleOn: (event) =>
+        event.name === 'gateway.changed' &&
+        event.data.servers.some((it) => it.name === name && it.since !== server.since),
+    },
+  );
+
+  async function remove() {
+    const undo = await call('entry.remove', { name });
+    navigate('/servers');
+    toast({ title: `Removed ${name}`, undo: () => call('entry.restore', undo) });
+  }
+
+  async function unlink() {
+    await call('link.remove', { file });
+    navigate('/servers');
+    toast({ title: `Unlinked ${pathTail(file)}`, undo: () => call('link.add', { file }) });
+  }
+
+  async function signOut() {
+    await call('signIn.forget', { name });
+    signIn.refresh();
+    toast({ title: `Signed out of ${name}` });
+  }
+
+  return (
+    <>
+      <ServerSwitch server={server} />
+      <ActionButton
+        icon={RotateCw}
+        isDisabled={health.state === 'disabled'}
+        action={() => call('server.restart', { name })}
+      >
+        Restart
+      </ActionButton>
+      <Button icon={Pencil} onPress={() => editServer(server)}>
+        Edit
+      </Button>
+      <Menu label={`More actions for ${name}`}>
+        <MenuItem icon={FolderOpen} onAction={() => attempt(() => call('desktop.showFile', { file }))}>
+          Show its file
+        </MenuItem>
+        {signIn.value?.signedIn && (
+          <MenuItem icon={LogOut} onAction={() => attempt(signOut)}>
+            Sign out
+          </MenuItem>
+        )}
+        <MenuSeparator />
+        <MenuItem danger icon={linked ? Unlink : Trash2} onAction={() => attempt(linked ? unlink : remove)}>
+          {linked ? 'Unlink its file' : 'Remove'}
+        </MenuItem>
+      </Menu>
+    </>
+  );
+}

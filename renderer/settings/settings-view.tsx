@@ -1,0 +1,119 @@
+import './settings.css';
+import type { Preferences } from '../../main/contract/desktop.ts';
+import { call } from '../gateway/call.ts';
+import { useOverview } from '../gateway/overview.ts';
+import { useSnapshot } from '../gateway/use-snapshot.ts';
+import { ActionButton } from '../ui/action-button.tsx';
+import { Page, PageBody, Section } from '../ui/page.tsx';
+import { useAttempt } from '../ui/toast.tsx';
+import { Segmented, Switch } from '../ui/toggles.tsx';
+import { NumberSetting } from './number-setting.tsx';
+import { SettingRow } from './setting-row.tsx';
+
+const THEMES = [
+  { value: 'system', label: 'System' },
+  { value: 'light', label: 'Light' },
+  { value: 'dark', label: 'Dark' },
+] as const;
+
+export function SettingsView() {
+  return (
+    <Page title="Settings">
+      <PageBody narrow>
+        <GatewaySettings />
+        <AppSettings />
+        <About />
+      </PageBody>
+    </Page>
+  );
+}
+
+function GatewaySettings() {
+  const { url } = useOverview();
+  const { value: settings } = useSnapshot(
+    'settings.get',
+    {},
+    { carriedBy: (event) => (event.name === 'settings.changed' ? event.data : undefined) },
+  );
+  if (!settings) return null;
+  return (
+    <Section title="Gateway">
+      <div className="card rows">
+        <NumberSetting
+          title="Port"
+          hint={url ? `Agents reach Patchbay at ${url}, from this computer only.` : 'Nothing listens at the moment.'}
+          // A command line option can override the saved port.
+          value={url ? Number(new URL(url).port || 80) : settings.port}
+          max={65_535}
+          onApply={(port) => call('settings.set', { port })}
+        />
+        <NumberSetting
+          title="Days of activity to keep"
+          hint="Older rows are deleted. Arguments and results are never written to disk."
+          value={settings.retentionDays}
+          max={3650}
+          onApply={(retentionDays) => call('settings.set', { retentionDays })}
+        />
+        <NumberSetting
+          title="Megabytes of activity to keep"
+          hint="Past this size the oldest rows go first."
+          value={settings.retentionMegabytes}
+          max={10_000}
+          onApply={(retentionMegabytes) => call('settings.set', { retentionMegabytes })}
+        />
+      </div>
+    </Section>
+  );
+}
+
+function AppSettings() {
+  const attempt = useAttempt();
+  const { value: preferences, refresh } = useSnapshot('desktop.preferences', {});
+  const set = (change: Partial<Preferences>) => attempt(() => call('desktop.preferences', change).then(refresh));
+  if (!preferences) return null;
+  return (
+    <Section title="App">
+      <div className="card rows">
+        <SettingRow title="Theme">
+          <Segmented label="Theme" options={THEMES} value={preferences.theme} onChange={(theme) => set({ theme })} />
+        </SettingRow>
+        <SettingRow title="Launch at login" hint="Starts in the tray, so that agents always find the gateway.">
+          <Switch
+            aria-label="Launch at login"
+            isSelected={preferences.launchAtLogin}
+            onChange={(launchAtLogin) => set({ launchAtLogin })}
+          />
+        </SettingRow>
+        <SettingRow title="Notifications" hint="When a server, a call or a task needs you.">
+          <Switch
+            aria-label="Notifications"
+            isSelected={preferences.notifications}
+            onChange={(notifications) => set({ notifications })}
+          />
+        </SettingRow>
+      </div>
+    </Section>
+  );
+}
+
+function About() {
+  const { home, configFile } = useOverview();
+  const info = useSnapshot('desktop.info', {}).value;
+  return (
+    <Section title="About">
+      <div className="card rows">
+        <SettingRow title="Data folder" hint={home}>
+          <ActionButton action={() => call('desktop.showFile', { file: configFile })}>Show</ActionButton>
+        </SettingRow>
+        <SettingRow
+          title="Version"
+          hint={
+            info?.attached && 'Attached to a gateway that was started from the command line. Quit leaves it running.'
+          }
+        >
+          <span className="muted">{info?.version}</span>
+        </SettingRow>
+      </div>
+    </Section>
+  );
+}

@@ -1,0 +1,121 @@
+import './setup.css';
+import { Check, Link2, Plus } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { TokenDialog } from '../agents/token-dialog.tsx';
+import { useEditors } from '../editor/use-editors.tsx';
+import { useOverview } from '../gateway/overview.ts';
+import { useAgents } from '../gateway/use-agents.ts';
+import { useSnapshot } from '../gateway/use-snapshot.ts';
+import { useLinkFile } from '../servers/linked-files.tsx';
+import { navigate } from '../shell/route.ts';
+import { count, formatDuration } from '../text/format.ts';
+import { ActionButton } from '../ui/action-button.tsx';
+import { AgentBadge } from '../ui/badge.tsx';
+import { Button } from '../ui/button.tsx';
+import { useOpenDialog } from '../ui/dialog-host.tsx';
+import { PageBody } from '../ui/page.tsx';
+
+/** From nothing to a working call. Each step ticks itself off from the gateway's own state. */
+export function SetupGuide() {
+  const { servers } = useOverview();
+  const agents = useAgents().value ?? [];
+  const { addServer } = useEditors();
+  const open = useOpenDialog();
+  const linkFile = useLinkFile();
+  const caller = agents.find(({ calls }) => calls > 0);
+  const ready = servers.filter(({ health }) => health.state === 'ready');
+  const tools = ready.reduce((sum, server) => sum + server.tools, 0);
+
+  /** Servers shows the guide only while there are none, so whoever uses the guide moves to its own route. */
+  const staying =
+    <Result,>(action: () => Result) =>
+    () => {
+      navigate('/setup');
+      return action();
+    };
+
+  return (
+    <PageBody narrow>
+      <div className="setup-intro">
+        <h2>Welcome to Patchbay</h2>
+        <p className="muted">Describe each MCP server once, and use it in every coding agent.</p>
+      </div>
+      <ol className="steps">
+        <Step
+          title="Add your servers"
+          done={servers.length > 0}
+          hint={
+            servers.length > 0
+              ? `${ready.length} of ${count(servers.length, 'server')} ready, with ${count(tools, 'tool')}.`
+              : 'A command or a URL. Its keys go to the keychain.'
+          }
+        >
+          <div className="inline">
+            <Button variant={servers.length > 0 ? 'default' : 'primary'} icon={Plus} onPress={staying(addServer)}>
+              Add server
+            </Button>
+            <ActionButton icon={Link2} action={staying(() => linkFile())}>
+              Link an agent.yaml
+            </ActionButton>
+          </div>
+        </Step>
+        <Step title="Connect an agent" done={agents.length > 0} hint="Each agent gets its own token, and one address.">
+          <div className="inline">
+            <Button onPress={staying(() => open((close) => <TokenDialog onClose={close} />))}>Create token</Button>
+          </div>
+        </Step>
+        <Step
+          title="See its first call arrive"
+          done={caller !== undefined}
+          hint={caller ? <LatestCall agent={caller.name} /> : 'Restart the agent, and ask it to use one of your tools.'}
+        >
+          {servers.length > 0 && (
+            <div className="inline">
+              <Button variant={caller ? 'primary' : 'default'} onPress={() => navigate('/servers')}>
+                Go to servers
+              </Button>
+            </div>
+          )}
+        </Step>
+      </ol>
+    </PageBody>
+  );
+}
+
+interface StepProps {
+  title: string;
+  done: boolean;
+  hint: ReactNode;
+  children: ReactNode;
+}
+
+function Step({ title, done, hint, children }: StepProps) {
+  return (
+    <li className="step" aria-label={title} data-done={done || undefined}>
+      <span className="step-mark">{done && <Check role="img" aria-label="Done" />}</span>
+      <div className="stack">
+        <div>
+          <h3>{title}</h3>
+          <div className="muted" role="status">
+            {hint}
+          </div>
+        </div>
+        {children}
+      </div>
+    </li>
+  );
+}
+
+function LatestCall({ agent }: { agent: string }) {
+  const calls = useSnapshot('activity.list', { kind: 'call', agent, limit: 1 }, { staleOn: ['activity.added'] });
+  const row = calls.value?.rows[0];
+  if (row?.kind !== 'call') return null;
+  return (
+    <span className="inline first-call">
+      <AgentBadge name={row.client ?? agent} label={agent} />
+      <span className="truncate">
+        called <strong>{row.tool || row.method}</strong> on {row.server} in {formatDuration(row.durationMs)}.
+      </span>
+    </span>
+  );
+}
