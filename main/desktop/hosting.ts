@@ -43,8 +43,10 @@ export function hostGateway({ home, start, onReplaced }: Deps): Hosting {
   async function open(): Promise<Link> {
     const link = await reach(Date.now() + HANDOVER_DEADLINE_MS);
     link.control.subscribe(emit);
+    // Listeners only follow events, so they are told how this gateway stands.
     void link.control.call('gateway.overview', {}).then((overview) => {
       if (overview.ok) emit({ name: 'gateway.changed', data: overview.value });
+      emit({ name: 'approvals.changed', data: null });
     });
     return link;
   }

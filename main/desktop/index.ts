@@ -23,6 +23,11 @@ async function main(): Promise<void> {
     return app.exit();
   }
   app.setAppUserModelId('dev.patchbay.app');
+  app.on('session-created', (session) => {
+    // With any language left, Chromium downloads its dictionary from Google.
+    session.setSpellCheckerLanguages([]);
+    session.setSpellCheckerEnabled(false);
+  });
   registerPageScheme();
   await app.whenReady();
   runApp(home);

@@ -1,72 +1,88 @@
 import type { Control } from '../contract/control.ts';
-import type { Overview } from '../contract/servers.ts';
-import { serverKey, type Trouble, troublesOf } from './troubles.ts';
+import type { PendingApproval, PinNotice } from '../contract/policy.ts';
+import { followTroubles } from './trouble-notices.ts';
 
-/** Long enough for a server to restart or a network to return. */
-const HEALING_MS = 30_000;
-/** Long enough for a file that is saved in mid-edit, or a secret that is set just after its server. */
-const SETTLING_MS = 4000;
-/** Troubles with one cause arrive close together, and share a notice. */
+/** Notices with one cause arrive close together, and become one. */
 const GATHERING_MS = 1000;
+/** A busy team of agents interrupts the user no more often than this. */
+const BOARD_PAUSE_MS = 30_000;
 
 export interface Notice {
   title: string;
   body: string;
-  /** Where a click leads. */
-  route: string;
+  /** Where a click leads. Without it, the window opens where it was. */
+  route?: string;
 }
 
+type Notify = (notice: Notice) => void;
+
 /** Decides what is worth interrupting the user for. */
-export function watchForNotices(control: Pick<Control, 'subscribe'>, notify: (notice: Notice) => void): void {
-  const followTroubles = troubleNotices(notify);
-  control.subscribe((event) => {
-    if (event.name === 'gateway.changed') followTroubles(event.data);
+export function watchForNotices(control: Control, notify: Notify): void {
+  const trouble = gathered(notify, (count) => `Patchbay has ${count} problems`, '/servers');
+  const pin = gathered(notify, (count) => `${count} servers changed their tools`, '/servers');
+  const approval = gathered(notify, (count) => `${count} calls wait for your approval`);
+  const task = gathered(notify, (count) => `${count} tasks need you`, '/board', BOARD_PAUSE_MS);
+
+  const onOverview = followTroubles(({ title, problem, route }) =>
+    trouble({ title, body: `${problem.message} ${problem.fix}`, route }),
+  );
+  const onApprovals = onlyNew(approvalNotice, approval);
+  const onPins = onlyNew(pinNotice, pin);
+
+  control.subscribe(async ({ name, data }) => {
+    if (name === 'gateway.changed') onOverview(data);
+    if (name === 'board.changed' && data.notice) {
+      task({ ...data.notice, route: `/board/${encodeURIComponent(data.taskId ?? '')}` });
+    }
+    if (name === 'approvals.changed') {
+      const waiting = await control.call('approval.list', {});
+      if (waiting.ok) onApprovals(waiting.value);
+    }
+    if (name === 'policy.changed') {
+      const pins = await control.call('policy.notices', {});
+      if (pins.ok) onPins(pins.value);
+    }
   });
 }
 
-/** One notice for each spell of trouble, however many attempts and reasons it goes through, and none if it ends soon. */
-function troubleNotices(notify: (notice: Notice) => void): (overview: Overview) => void {
-  const spells = new Map<string, { trouble: Trouble; dueAt: number; told: boolean }>();
-  let timer: NodeJS.Timeout | undefined;
+/** The arguments stay out of it: the system keeps notifications, and may show them on the lock screen. */
+const approvalNotice = ({ agent, server, tool }: PendingApproval): Notice => ({
+  title: `${agent} wants to call ${tool} on ${server}`,
+  body: 'The call waits for your answer. Click to see its arguments.',
+});
 
-  function schedule(): void {
-    clearTimeout(timer);
-    const next = Math.min(...[...spells.values()].filter(({ told }) => !told).map(({ dueAt }) => dueAt));
-    if (Number.isFinite(next)) timer = setTimeout(tell, next + GATHERING_MS - Date.now());
-  }
+const pinNotice = ({ server, changes }: PinNotice): Notice => ({
+  title: `${server} changed its tools`,
+  body: changes.some(({ held }) => held)
+    ? 'Some are held back from agents until you accept the change.'
+    : 'Agents already get the new definitions. Click to see what changed.',
+  route: `/servers/${encodeURIComponent(server)}`,
+});
 
-  function tell(): void {
-    const due = [...spells.values()].filter(({ told, dueAt }) => !told && dueAt <= Date.now());
-    for (const spell of due) spell.told = true;
-    const [first, ...others] = due.map(({ trouble }) => trouble);
-    if (first) notify(noticeOf(first, others));
-    schedule();
-  }
-
-  return (overview) => {
-    const troubles = troublesOf(overview);
-    const connecting = overview.servers.filter(({ health }) => health.state === 'connecting');
-    const unhealed = new Set([...troubles.map(({ key }) => key), ...connecting.map(({ name }) => serverKey(name))]);
-    for (const key of spells.keys()) if (!unhealed.has(key)) spells.delete(key);
-
-    for (const trouble of troubles) {
-      const dueAt = Date.now() + (trouble.server?.health.state === 'retrying' ? HEALING_MS : SETTLING_MS);
-      const spell = spells.get(trouble.key) ?? { dueAt, told: false };
-      spells.set(trouble.key, { trouble, dueAt: Math.min(spell.dueAt, dueAt), told: spell.told });
-    }
-    schedule();
+/** Takes each new state of a list, and passes on the notices that the state before did not give. */
+function onlyNew<Item>(noticeOf: (item: Item) => Notice, notify: Notify): (items: Item[]) => void {
+  let before = new Map<string, Notice>();
+  return (items) => {
+    const now = new Map(items.map(noticeOf).map((notice) => [`${notice.title}\n${notice.body}`, notice]));
+    for (const [key, notice] of now) if (!before.has(key)) notify(notice);
+    before = now;
   };
 }
 
-function noticeOf(first: Trouble, others: Trouble[]): Notice {
-  if (others.length === 0) {
-    return { title: first.title, body: `${first.problem.message} ${first.problem.fix}`, route: first.route };
+/** Joins notices that come together, or within `pause` of the last one shown. */
+function gathered(notify: Notify, title: (count: number) => string, route?: string, pause = 0): Notify {
+  const waiting: Notice[] = [];
+  let quietUntil = 0;
+
+  function show(): void {
+    const all = waiting.splice(0);
+    const lines = all.slice(0, 3).map((notice) => notice.title);
+    if (all.length > lines.length) lines.push(`and ${all.length - lines.length} more`);
+    notify(all[0] && all.length === 1 ? all[0] : { title: title(all.length), body: lines.join('\n'), route });
+    quietUntil = Date.now() + pause;
   }
-  const titles = [first, ...others].map(({ title }) => title);
-  const rest = titles.length > 3 ? [`and ${titles.length - 3} more`] : [];
-  return {
-    title: `Patchbay has ${titles.length} problems`,
-    body: [...titles.slice(0, 3), ...rest].join('\n'),
-    route: '/servers',
+
+  return (notice) => {
+    if (waiting.push(notice) === 1) setTimeout(show, Math.max(GATHERING_MS, quietUntil - Date.now()));
   };
 }

@@ -26,9 +26,6 @@ export function createPageSession(): Session {
   pageSession.protocol.handle(SCHEME, (request) => serve(request.url));
   pageSession.setPermissionRequestHandler((_contents, _permission, grant) => grant(false));
   pageSession.setPermissionCheckHandler(() => false);
-  // With any language left, Chromium downloads its dictionary from Google.
-  pageSession.setSpellCheckerLanguages([]);
-  pageSession.setSpellCheckerEnabled(false);
   return pageSession;
 }
 

@@ -25,8 +25,14 @@ export interface TrayLook {
   menu: Item[];
 }
 
-/** What the tray shows for an overview, or before there is one. */
-export function trayLook(overview: Overview | undefined, actions: TrayActions): TrayLook {
+export interface TrayFacts {
+  /** Missing while the gateway starts. */
+  overview?: Overview;
+  /** How many calls wait for the user's answer. */
+  approvals: number;
+}
+
+export function trayLook({ overview, approvals }: TrayFacts, actions: TrayActions): TrayLook {
   const troubles = overview ? troublesOf(overview) : [];
   const url = overview?.url;
   const summary = overview ? summarise(overview) : 'Starting…';
@@ -34,6 +40,7 @@ export function trayLook(overview: Overview | undefined, actions: TrayActions): 
 
   const sections: Item[][] = [
     [{ label: summary, enabled: false }],
+    approvals > 0 ? [{ label: `Answer ${count(approvals, 'waiting call')}…`, click: () => actions.open() }] : [],
     ...troubles.slice(0, TROUBLES_SHOWN).map((trouble) => troubleItems(trouble, actions)),
     hidden > 0 ? [{ label: `Show all ${troubles.length} problems…`, click: () => actions.open('/servers') }] : [],
     url || overview?.servers.length ? serverItems(overview?.servers ?? [], actions) : [],
@@ -46,7 +53,7 @@ export function trayLook(overview: Overview | undefined, actions: TrayActions): 
   const menu = sections
     .filter((section) => section.length > 0)
     .flatMap((section, index): Item[] => (index ? [{ type: 'separator' }, ...section] : section));
-  return { icon: !url ? 'stopped' : troubles.length > 0 ? 'degraded' : 'healthy', summary, menu };
+  return { icon: !url ? 'stopped' : troubles.length + approvals > 0 ? 'degraded' : 'healthy', summary, menu };
 }
 
 function summarise({ url, servers }: Overview): string {

@@ -1,8 +1,7 @@
 import { Menu, Tray } from 'electron';
 import type { Control } from '../contract/control.ts';
-import type { Overview } from '../contract/servers.ts';
 import { assetPath } from './assets.ts';
-import { type TrayActions, type TrayLook, trayLook } from './tray-menu.ts';
+import { type TrayActions, type TrayFacts, type TrayLook, trayLook } from './tray-menu.ts';
 
 /** Servers that start together change the overview many times in a row. */
 const REDRAW_DELAY_MS = 200;
@@ -13,13 +12,13 @@ const iconFile = (icon: TrayLook['icon']): string =>
 /** Shows the tray icon for as long as the app runs. The subscription is what keeps it from being collected. */
 export function showTray(control: Control, actions: TrayActions): void {
   const tray = new Tray(iconFile('stopped'));
-  let overview: Overview | undefined;
+  const facts: TrayFacts = { approvals: 0 };
   let drawn: string | undefined;
   let due = false;
 
   function draw(): void {
     due = false;
-    const look = trayLook(overview, { ...actions, enable });
+    const look = trayLook(facts, { ...actions, enable });
     // Most changes are latencies, which the tray does not show, and replacing the menu closes it on some desktops.
     const next = JSON.stringify(look);
     if (next === drawn) return;
@@ -41,10 +40,16 @@ export function showTray(control: Control, actions: TrayActions): void {
     drawSoon();
   }
 
-  control.subscribe((event) => {
-    if (event.name !== 'gateway.changed') return;
-    overview = event.data;
-    drawSoon();
+  control.subscribe(async (event) => {
+    if (event.name === 'gateway.changed') {
+      facts.overview = event.data;
+      drawSoon();
+    }
+    if (event.name === 'approvals.changed') {
+      const waiting = await control.call('approval.list', {});
+      facts.approvals = waiting.ok ? waiting.value.length : 0;
+      drawSoon();
+    }
   });
   // On macOS a click opens the menu.
   if (process.platform !== 'darwin') tray.on('click', () => actions.open());

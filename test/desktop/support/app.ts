@@ -2,15 +2,14 @@ import { AxeBuilder } from '@axe-core/playwright';
 import { _electron, expect } from '@playwright/test';
 import { unwrap } from '../../../main/contract/problem.ts';
 import { connectControl } from '../../../main/control/socket-client.ts';
-import { root } from './home.ts';
+import { sandboxArguments } from '../../../scripts/desktop/electron-runtime.js';
+import { isRoot } from '../../../scripts/desktop/run.js';
+import { root, run } from './home.ts';
 
-const isRoot = process.getuid?.() === 0;
-
-/** Starts the built app, or the packaged one at `executablePath`. Resolves before any window opens. */
-export async function startApp(home, { args = [], env = {}, executablePath = undefined } = {}) {
+/** Starts the built app. Resolves before any window opens. */
+export async function startApp(home, { args = [], env = {} } = {}) {
   const electron = await _electron.launch({
-    executablePath,
-    args: executablePath ? args : [root, ...args],
+    args: [...args, root],
     env: { ...home.env, ...env },
     cwd: home.folder,
     chromiumSandbox: !isRoot,
@@ -61,6 +60,16 @@ export async function startApp(home, { args = [], env = {}, executablePath = und
         control.close();
       }
     },
+
+    /** Each server's state, by name. */
+    states: async () =>
+      Object.fromEntries((await app.call('gateway.overview')).servers.map(({ name, health }) => [name, health.state])),
+
+    closeWindow: () => electron.evaluate(({ BrowserWindow }) => BrowserWindow.getAllWindows()[0].close()),
+
+    /** Starts the app a second time, and waits for that process to end. */
+    launchAgain: async () =>
+      run(await electron.evaluate(() => process.execPath), [root, ...sandboxArguments], { env: home.env }),
 
     /** Makes a call through the window's bridge, and gives its outcome. The `desktop.*` calls exist only there. */
     callFromPage: (name, input = {}) => app.page.evaluate((call) => window.patchbay.call(...call), [name, input]),

@@ -31,7 +31,14 @@ export const test = base.extend({
     }
   },
 
-  async launch({ home }, use, testInfo) {
+  /** Takes clean-up for the end of the test, after the app has quit. */
+  async defer({ home: _outlivesThis }, use) {
+    const steps = [];
+    await use((step) => steps.unshift(step));
+    for (const step of steps) await step();
+  },
+
+  async launch({ home, defer: _outlivesThis }, use, testInfo) {
     const apps = [];
     await use(async ({ config = undefined, ...options } = {}) => {
       if (config) home.writeConfig(config);

@@ -1,11 +1,14 @@
-import { execFile } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, realpathSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { text } from 'node:stream/consumers';
+import spawn from 'cross-spawn';
 import { stringify } from 'yaml';
+import { giveMacKeychain } from '../../../scripts/desktop/mac-keychain.js';
+import { root } from '../../../scripts/desktop/root.js';
 
-export const root = fileURLToPath(new URL('../../..', import.meta.url));
+export { root };
 
 /** The reference server over stdio, as an entry for `writeConfig`. */
 export const everything = (name = 'everything') => ({
@@ -15,13 +18,16 @@ export const everything = (name = 'everything') => ({
 });
 
 /** Runs a program to its end, and gives `{ code, stdout, stderr }`. */
-export const run = (command, args, { input = '', ...options } = {}) =>
-  new Promise((resolve) => {
-    const child = execFile(command, args, options, (error, stdout, stderr) =>
-      resolve({ code: error ? (error.code ?? error.signal) : 0, stdout, stderr }),
-    );
-    child.stdin.on('error', () => {}).end(input);
-  });
+export async function run(command, args, { input = '', ...options } = {}) {
+  const child = spawn(command, args, options);
+  child.stdin.on('error', () => {}).end(input);
+  const [stdout, stderr, [code, signal]] = await Promise.all([
+    text(child.stdout),
+    text(child.stderr),
+    once(child, 'close'),
+  ]);
+  return { code: code ?? signal, stdout, stderr };
+}
 
 /** A scratch user: `folder` is HOME, and `path` is PATCHBAY_HOME. */
 export function createHome() {
@@ -29,6 +35,7 @@ export function createHome() {
   const path = join(folder, 'patchbay');
   const configFile = join(path, 'agent.yaml');
   mkdirSync(path, { mode: 0o700 });
+  giveMacKeychain(folder);
 
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^(SHELL|APPIMAGE|CODEX_HOME|CLAUDE_CONFIG_DIR|XDG_\w+_HOME|PATCHBAY_\w+)$/.test(name),

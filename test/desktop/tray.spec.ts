@@ -1,0 +1,102 @@
+import { readFileSync } from 'node:fs';
+import { connectAgent } from './support/agent.ts';
+import { everything, expect, test } from './support/fixtures.ts';
+import { run } from './support/home.ts';
+import { listen } from './support/remote-servers.ts';
+import { TRAY_ONLY, trayOf, watchNotifications } from './support/tray.ts';
+
+const waiting = { ...everything('tracker'), env: { KEY: '${TRACKER_KEY}' } };
+
+test('the tray puts problems first, switches servers, copies the address and opens the fix', async ({
+  launch,
+  home,
+}) => {
+  const app = await launch({ config: [everything(), waiting], args: TRAY_ONLY });
+  const tray = trayOf(app);
+  const { url } = await app.call('gateway.overview');
+  await expect
+    .poll(tray.labels)
+    .toEqual([
+      '1 of 2 servers working',
+      'tracker needs a secret',
+      expect.stringContaining('TRACKER_KEY'),
+      'Set TRACKER_KEY…',
+      expect.stringMatching(/^✓ everything.* \d+ tools$/),
+      expect.stringMatching(/^✓ tracker.*needs secret$/),
+      'Open Patchbay',
+      `Copy ${url}`,
+      'Quit Patchbay',
+    ]);
+  expect(await tray.icon()).toBe('degraded');
+  expect(app.electron.windows()).toEqual([]);
+
+  await tray.click('Copy');
+  await expect.poll(app.clipboard).toBe(url);
+  await tray.click('Set TRACKER_KEY');
+  await expect((await app.window()).getByRole('heading', { name: 'Secrets', level: 1 })).toBeVisible();
+
+  await tray.click('tracker  ·');
+  await expect.poll(tray.icon).toBe('healthy');
+  expect(await tray.labels()).toContain('tracker  ·  off');
+  expect(readFileSync(home.configFile, 'utf8')).toContain('enabled: false');
+});
+
+test('with a busy port the tray shows stopped, and tries again', async ({ launch, defer }) => {
+  const { port, stop } = await listen();
+  defer(stop);
+  const app = await launch({ env: { PATCHBAY_PORT: String(port) }, args: TRAY_ONLY });
+  const tray = trayOf(app);
+  await expect.poll(tray.labels).toContainEqual(expect.stringContaining(String(port)));
+  expect(await tray.icon()).toBe('stopped');
+
+  stop();
+  await tray.click('Try again');
+  await expect.poll(tray.icon).toBe('healthy');
+  expect(await tray.labels()).toContain(`Copy http://127.0.0.1:${port}/mcp`);
+});
+
+test.describe('on the Linux test desktop', () => {
+  test.skip(process.platform !== 'linux', 'Only there can a test reach the panel and the notifications');
+
+  test('the icon is in the panel, and its menu quits the app', async ({ launch }) => {
+    const app = await launch({ args: TRAY_ONLY });
+    await expect.poll(trayOf(app).icon).toBe('healthy');
+    // XDOTOOL
+  });
+
+  test('a server that needs the user gives one notification, which leads to the fix', async ({ launch, defer }) => {
+    const notifications = await watchNotifications();
+    defer(notifications.stop);
+    const app = await launch({ config: [waiting], args: ['--hidden'] });
+    await notifications.click();
+    await expect((await app.window()).getByRole('heading', { name: 'Secrets', level: 1 })).toBeVisible();
+    expect(notifications.shown()).toEqual([
+      { title: 'tracker needs a secret', body: expect.stringContaining('TRACKER_KEY') },
+    ]);
+  });
+
+  test('a waiting call and a blocked task notify, in plain text', async ({ launch, home, defer }) => {
+    const notifications = await watchNotifications();
+    defer(notifications.stop);
+    const app = await launch({ config: [everything()], args: TRAY_ONLY });
+    await expect.poll(app.states).toEqual({ everything: 'ready' });
+    await app.call('approval.setRule', { rule: { scope: 'server', server: 'everything' }, enabled: true });
+    const agent = await connectAgent(home.cli, 'coder');
+    defer(() => agent.close());
+
+    const call = agent.callTool({ name: 'everything__echo', arguments: { message: 'hello' } });
+    await expect.poll(notifications.shown).toMatchObject([{ title: 'coder wants to call echo on everything' }]);
+    await expect.poll(trayOf(app).labels).toContain('Answer 1 waiting call…');
+    await app.call('approval.answer', { id: (await app.call('approval.list'))[0].id, answer: 'once' });
+    await call;
+    await run('dunstctl', ['close-all']);
+
+    const mutate = async (action, payload) =>
+      (await agent.callTool({ name: 'task_mutate', arguments: { action, payload } })).structuredContent.task;
+    const { id, updatedAt } = await mutate('create', { projectId: 'site', title: 'Ship it' });
+    await mutate('block', { id, updatedAt, reason: 'Needs <b>you</b>' });
+    await notifications.click();
+    await expect(await app.window()).toHaveURL(new RegExp(`#/board/${id}$`));
+    expect(notifications.shown()[1].body).toContain('Needs &lt;b&gt;you&lt;/b&gt;');
+  });
+});
