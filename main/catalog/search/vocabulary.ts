@@ -1,0 +1,47 @@
+import { cached } from '../lazy.ts';
+import type { Posting } from './postings.ts';
+import { relatedTo } from './related-words.ts';
+import { isUnspaced } from './terms.ts';
+
+const RELATED_WEIGHT = 0.65;
+const PARTIAL_WEIGHT = 0.5;
+const SHORTEST_PREFIX = 4;
+
+/** The indexed terms, and which of them a term of a request can stand for. */
+export class Vocabulary {
+  /** Words by their first letters, and pairs of characters by each of the two. */
+  readonly #families = new Map<string, string[]>();
+
+  constructor(
+    readonly postings: ReadonlyMap<string, Posting>,
+    readonly toolCount: number,
+  ) {
+    for (const term of postings.keys()) {
+      const keys = isUnspaced(term) ? [...term] : [term.slice(0, SHORTEST_PREFIX)];
+      for (const key of keys) cached(this.#families, key, () => []).push(term);
+    }
+  }
+
+  /** The term itself, words of like meaning, and longer or shorter forms such as `config` for `configuration`. */
+  readingsOf(term: string): { posting: Posting; weight: number }[] {
+    const partial = (this.#families.get(term.slice(0, SHORTEST_PREFIX)) ?? []).filter(
+      (other) => other.includes(term) || term.includes(other),
+    );
+    const weights = new Map([
+      ...partial.map((other) => [other, PARTIAL_WEIGHT] as const),
+      ...[...relatedTo(term)].map((other) => [other, RELATED_WEIGHT] as const),
+      [term, 1],
+    ]);
+    // A rare stand-in must not count for more than the common word that was asked for.
+    const ceiling = this.#rarity(this.postings.get(term));
+    return [...weights].flatMap(([other, weight]) => {
+      const posting = this.postings.get(other);
+      return posting ? { posting, weight: weight * Math.min(ceiling, this.#rarity(posting)) } : [];
+    });
+  }
+
+  #rarity(posting: Posting | undefined): number {
+    const count = posting?.tools.length ?? 0;
+    return Math.log(1 + (this.toolCount - count + 0.5) / (count + 0.5));
+  }
+}
