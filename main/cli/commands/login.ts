@@ -1,0 +1,73 @@
+import { spawn } from 'node:child_process';
+import { createInterface } from 'node:readline';
+import type { Command } from 'commander';
+import { problemOf } from '../../contract/problem.ts';
+import { print, say } from '../output.ts';
+import type { Session } from '../session.ts';
+
+function browserCommand(env: NodeJS.ProcessEnv): string[] {
+  if (env.BROWSER) return [env.BROWSER];
+  // A browser would open on the far machine's screen.
+  if (env.SSH_CONNECTION || env.SSH_TTY) return [];
+  if (process.platform === 'win32') return ['rundll32', 'url.dll,FileProtocolHandler'];
+  return [process.platform === 'darwin' ? 'open' : 'xdg-open'];
+}
+
+/** The address is one argument, and no shell sees it. */
+function openBrowser(url: string): void {
+  const [command, ...args] = browserCommand(process.env);
+  if (!command) return;
+  // Set when the app's binary runs the CLI. It would turn an Electron-based opener into plain Node.
+  const { ELECTRON_RUN_AS_NODE: _, ...env } = process.env;
+  spawn(command, [...args, url], { env, stdio: 'ignore', detached: true })
+    .on('error', () => say('No browser could be opened here.'))
+    .unref();
+}
+
+async function login(session: Session, name: string, browser: boolean): Promise<void> {
+  const { url } = await session.call('signIn.begin', { name });
+  say(`Sign in to ${name} at this address:`);
+  print(url);
+  say('If the browser is on another machine, it ends on a page that does not load. Paste its address here.');
+  if (browser) openBrowser(url);
+
+  // As a terminal, since macOS cuts a plain line at 1,024 bytes and some providers' codes are longer.
+  const input = createInterface({ input: process.stdin, output: process.stdin.isTTY ? process.stderr : undefined });
+  input.on('SIGINT', () => {
+    input.close();
+    process.kill(process.pid, 'SIGINT');
+  });
+  input.on('line', (redirect) => {
+    if (!redirect.trim()) return;
+    session.call('signIn.paste', { name, redirect }).catch((error: unknown) => {
+      // Any other failure ends the sign-in, and so the wait below.
+      const { code, message, fix } = problemOf(error);
+      if (code === 'wrong-redirect') say(`${message} ${fix}`);
+    });
+  });
+  try {
+    await session.call('signIn.wait', { name });
+  } finally {
+    input.close();
+    process.stdin.destroy();
+  }
+  say(`Signed in to ${name}.`);
+}
+
+export function register(program: Command, session: Session): void {
+  program
+    .command('login')
+    .description('Sign in to a remote server')
+    .argument('<server>')
+    .option('--no-browser', 'only print the address')
+    .action((name: string, options: { browser: boolean }) => login(session, name, options.browser));
+
+  program
+    .command('logout')
+    .description("Forget a remote server's tokens and Patchbay's registration with it")
+    .argument('<server>')
+    .action(async (name: string) => {
+      await session.call('signIn.forget', { name });
+      say(`Signed out of ${name}.`);
+    });
+}

@@ -1,0 +1,77 @@
+import {
+  exchangeAuthorization,
+  OAuthError,
+  type OAuthTokens,
+  refreshAuthorization,
+  selectClientAuthMethod,
+} from '@modelcontextprotocol/client';
+import { converse, type Line, reasonOf } from './conversation.ts';
+import type { SignIn, Tokens } from './saved-sign-in.ts';
+
+function tokensOf({ access_token: access, refresh_token: refresh, expires_in: seconds }: OAuthTokens): Tokens {
+  if (!seconds || seconds < 0) return { access, refresh };
+  const expiresAt = Date.now() + seconds * 1000;
+  return { access, refresh, expiresAt, renewAt: expiresAt - Math.min(60, seconds / 10) * 1000 };
+}
+
+/** What the authorization request, the exchange and every refresh must agree on. */
+export function termsOf({ provider, client }: SignIn, { spec: { oauth } }: Line) {
+  const { information } = client;
+  const configured = information.client_id === oauth.clientId;
+  return {
+    metadata: provider.metadata,
+    clientInformation: configured ? { ...information, client_secret: oauth.clientSecret } : information,
+    resource: oauth.sendResource ? provider.resource : undefined,
+  };
+}
+
+export const exchange = (
+  line: Line,
+  signIn: SignIn,
+  proof: { authorizationCode: string; codeVerifier: string; iss: string | undefined },
+): Promise<Tokens> =>
+  converse(line, async (fetchFn) => {
+    line.redactor.add(proof.authorizationCode);
+    const options = { ...termsOf(signIn, line), ...proof, redirectUri: signIn.client.redirectUri, fetchFn };
+    return tokensOf(await exchangeAuthorization(options.metadata.issuer, options));
+  });
+
+/** `lost` is what the provider has declared dead. */
+type Refreshed = { tokens: Tokens } | { refusal: string; lost: 'tokens' | 'client' | 'nothing' };
+
+/** A failure that may pass is thrown. */
+export const refresh = (line: Line, signIn: SignIn, refreshToken: string): Promise<Refreshed> =>
+  converse(line, async (fetchFn) => {
+    const options = { ...termsOf(signIn, line), refreshToken, fetchFn };
+    try {
+      const tokens = tokensOf(await refreshAuthorization(options.metadata.issuer, options));
+      return { tokens: { ...tokens, refresh: tokens.refresh || refreshToken } };
+    } catch (error) {
+      if (!(error instanceof OAuthError) || /^(server_error|temporarily_unavailable|slow_down)$/.test(error.code)) {
+        throw error;
+      }
+      const refusal = reasonOf(error, line);
+      if (error.code === 'invalid_grant') return { refusal, lost: 'tokens' };
+      // A client that the entry names may only have a mistyped secret, and its tokens be good.
+      const unknownClient = error.code === 'invalid_client' || error.code === 'unauthorized_client';
+      return { refusal, lost: unknownClient && signIn.client.registered ? 'client' : 'nothing' };
+    }
+  });
+
+/** RFC 7009. Revoking the refresh token ends its access tokens too. */
+export async function revoke(line: Line, signIn: SignIn): Promise<void> {
+  const { tokens, provider } = signIn;
+  const endpoint = provider.revocationEndpoint;
+  if (!tokens || !endpoint) return;
+  const { clientInformation: client, metadata } = termsOf(signIn, line);
+  const body = new URLSearchParams({ token: tokens.refresh ?? tokens.access });
+  const headers = new Headers();
+  const method = selectClientAuthMethod(client, metadata.token_endpoint_auth_methods_supported ?? []);
+  if (method === 'client_secret_basic') {
+    headers.set('authorization', `Basic ${btoa(`${client.client_id}:${client.client_secret}`)}`);
+  } else {
+    body.set('client_id', client.client_id);
+    if (method === 'client_secret_post' && client.client_secret) body.set('client_secret', client.client_secret);
+  }
+  await converse(line, (fetchFn) => fetchFn(endpoint, { method: 'POST', headers, body }));
+}

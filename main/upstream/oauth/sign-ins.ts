@@ -1,0 +1,156 @@
+import { EventEmitter, setMaxListeners } from 'node:events';
+import { setTimeout as delay } from 'node:timers/promises';
+import type { RemoteSpec } from '../../config/server-plan.ts';
+import { Failure } from '../../contract/problem.ts';
+import type { Credentials } from '../credentials.ts';
+import type { NetworkOptions } from '../network/options.ts';
+import { Account } from './account.ts';
+import type { Attempt } from './attempt.ts';
+import type { Line } from './conversation.ts';
+import { SavedSignIn, type Storage } from './saved-sign-in.ts';
+
+/** How long signing out and stopping wait for a provider. */
+const GRACE_MS = 3000;
+
+interface Trip {
+  /** The settings that it was started with. */
+  settings: string;
+  attempt: Promise<Attempt>;
+  cancel: AbortController;
+  over: boolean;
+}
+
+const cancelled = (): Failure =>
+  new Failure({ code: 'sign-in-cancelled', message: 'The sign-in was cancelled.', fix: 'Start it again.' });
+
+/** OAuth for every remote server. `change` names a server that was signed in or out. */
+export class SignIns extends EventEmitter<{ change: [server: string] }> {
+  /** By server, then by address. */
+  readonly #accounts = new Map<string, Map<string, Account>>();
+  /** Each server's latest sign-in. It stays when it is over, for a `wait` that comes late. */
+  readonly #trips = new Map<string, Trip>();
+  readonly #stopping = new AbortController();
+
+  constructor(private readonly deps: Storage & { network: NetworkOptions }) {
+    super();
+    setMaxListeners(0, this.#stopping.signal);
+  }
+
+  credentials(server: string, spec: RemoteSpec): Credentials {
+    const account = this.#account(server, spec);
+    return {
+      authorization: () => account.authorization(spec),
+      refused: (refusal) => account.refused(spec, refusal),
+    };
+  }
+
+  isSignedIn(server: string, spec: RemoteSpec): boolean {
+    return this.#account(server, spec).hasTokens();
+  }
+
+  /** Starts a sign-in or joins the one under way, and gives the address to open. Only the user may cause this. */
+  async begin(server: string, spec: RemoteSpec): Promise<string> {
+    this.#stopping.signal.throwIfAborted();
+    if (Object.keys(spec.headers).some((name) => name.toLowerCase() === 'authorization')) {
+      throw new Failure({
+        code: 'own-authorization',
+        message: `${server} sets its own Authorization header, so a sign-in would not be used.`,
+        fix: 'Remove the header from the entry first.',
+      });
+    }
+    const settings = JSON.stringify([spec.url, spec.oauth]);
+    let trip = this.#trips.get(server);
+    if (!trip || trip.over || trip.settings !== settings) {
+      trip = this.#start(server, spec, settings, this.#cancel(server));
+      this.#trips.set(server, trip);
+    }
+    return (await trip.attempt).url;
+  }
+
+  async wait(server: string): Promise<void> {
+    await (await this.#attempt(server)).ended;
+  }
+
+  /** A wrong address leaves the sign-in open for another try. */
+  async paste(server: string, redirect: string): Promise<void> {
+    const query = /\?([^\s#"'<>]*)/.exec(redirect)?.[1];
+    const params = new URLSearchParams(query);
+    const returned = params.has('code') || params.has('error');
+    const redeeming = returned ? (await this.#attempt(server)).redeem(params) : undefined;
+    if (redeeming) return redeeming;
+    throw new Failure({
+      code: 'wrong-redirect',
+      message: 'That is not the address that this sign-in ended on.',
+      fix: "Approve the sign-in, then copy the browser's whole address, which starts with http://127.0.0.1.",
+    });
+  }
+
+  async forget(server: string, spec: RemoteSpec): Promise<void> {
+    await this.#cancel(server);
+    await this.#account(server, spec).signOut(this.#line(server, spec, AbortSignal.timeout(GRACE_MS)));
+    this.#changed(server, spec);
+  }
+
+  /** Await it before closing the store: the answer to a refresh in flight may hold the only tokens that still work. */
+  async stop(): Promise<void> {
+    const accounts = [...this.#accounts.values()].flatMap((byUrl) => [...byUrl.values()]);
+    const cancelling = [...this.#trips.keys()].map((server) => this.#cancel(server));
+    await Promise.race([
+      Promise.all([...cancelling, ...accounts.map((account) => account.settled())]),
+      delay(GRACE_MS, undefined, { signal: this.#stopping.signal }).catch(() => {}),
+    ]);
+    this.#stopping.abort(cancelled());
+  }
+
+  #line(server: string, spec: RemoteSpec, signal: AbortSignal): Line {
+    return { server, spec, network: this.deps.network, redactor: this.deps.redactor, signal };
+  }
+
+  #account(server: string, { url }: RemoteSpec): Account {
+    const byUrl = this.#accounts.get(server) ?? new Map<string, Account>();
+    const lineFor = (spec: RemoteSpec) => this.#line(server, spec, this.#stopping.signal);
+    const account = byUrl.get(url) ?? new Account(server, new SavedSignIn(server, url, this.deps), lineFor);
+    this.#accounts.set(server, byUrl.set(url, account));
+    return account;
+  }
+
+  #changed(server: string, spec: RemoteSpec): void {
+    // A server has one record, so what is remembered for its other addresses is gone from the store.
+    this.#accounts.set(server, new Map([[spec.url, this.#account(server, spec)]]));
+    this.emit('change', server);
+  }
+
+  #start(server: string, spec: RemoteSpec, settings: string, portFreed: Promise<void>): Trip {
+    const cancel = new AbortController();
+    const attempt = portFreed.then(async () => {
+      const { startAttempt } = await import('./attempt.ts');
+      return startAttempt(this.#line(server, spec, cancel.signal), this.#account(server, spec));
+    });
+    const trip = { settings, attempt, cancel, over: false };
+    const finish = (signedIn: boolean) => {
+      trip.over = true;
+      if (signedIn) this.#changed(server, spec);
+    };
+    attempt.then(
+      ({ ended }) =>
+        ended.then(
+          () => finish(true),
+          () => finish(false),
+        ),
+      () => finish(false),
+    );
+    return trip;
+  }
+
+  async #cancel(server: string): Promise<void> {
+    const trip = this.#trips.get(server);
+    trip?.cancel.abort(cancelled());
+    await trip?.attempt.then(({ ended }) => ended).catch(() => {});
+  }
+
+  #attempt(server: string): Promise<Attempt> {
+    const trip = this.#trips.get(server);
+    if (trip) return trip.attempt;
+    throw new Failure({ code: 'no-sign-in', message: `No sign-in to ${server} was started.`, fix: 'Start one first.' });
+  }
+}
