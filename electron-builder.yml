@@ -4,16 +4,21 @@ artifactName: patchbay-${version}-${os}-${arch}.${ext}
 icon: assets/icon.png
 electronLanguages: [en-US, en]
 
-# Everything else is bundled into out/. Both native packages ship binaries that load in Node and Electron alike.
+# Both native packages ship binaries that load in Node and Electron alike. Everything else is bundled into out/.
 npmRebuild: false
 files:
   - out
-  - assets/tray
+  - assets/tray/*.png
   - assets/window-icon.png
-  - "!**/node_modules/node-addon-api"
-  - "!**/node_modules/{keytar,@photostructure/sqlite}/{src,build,script,scripts}"
-  - "!**/prebuilds/!(${platform}-${arch})"
-  - "!**/*.{musl.node,map}"
+  - "!**/node_modules/**"
+  - from: node_modules
+    to: node_modules
+    filter:
+      - keytar/{package.json,LICENSE.md,lib/*}
+      - "@photostructure/sqlite/{package.json,LICENSE,dist/index.cjs}"
+      - "{keytar,@photostructure/sqlite}/prebuilds/${platform}-${arch}/!(*.musl.node)"
+      # The SQLite package finds its binary with this.
+      - node-gyp-build/{package.json,LICENSE,*.js}
 asarUnpack: ["**/*.node"]
 
 electronFuses:

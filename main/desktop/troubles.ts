@@ -28,8 +28,10 @@ export function troublesOf({ problem, diagnostics, servers }: Overview): Trouble
   const troubles: Trouble[] = [];
   if (problem) troubles.push({ key: 'gateway', title: 'Agents cannot reach Patchbay', problem, route: '/servers' });
 
-  // An error in one entry shows as that server's state.
-  for (const found of diagnostics.filter(({ severity, server }) => severity === 'error' && server === null)) {
+  for (const found of diagnostics.filter(({ severity }) => severity === 'error')) {
+    // An error in a server's entry shows as that server's state.
+    const entry = servers.find(({ name, file }) => name === found.server && file === found.file);
+    if (entry && ('problem' in entry.health || entry.health.state === 'disabled')) continue;
     const key = `file:${found.file}`;
     if (troubles.some((trouble) => trouble.key === key)) continue;
     const title = `${found.file.split(/[\\/]/).at(-1)} has an error on line ${found.line}`;
