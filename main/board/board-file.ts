@@ -71,7 +71,9 @@ export class BoardFile {
     return new Set(this.sql.column<string>('SELECT DISTINCT holder FROM claims'));
   }
 
+  /** Leaves everything in board.db itself. The binding keeps the connection until its statements are collected. */
   close(): void {
+    this.sql.database.exec('PRAGMA wal_checkpoint');
     this.sql.database.close();
   }
 

@@ -11,6 +11,8 @@ import type { Presence } from './claims.ts';
 import { quoted, Refusal } from './refusal.ts';
 import { holderOf, PERSON, type Visitor, visitorOf } from './visitor.ts';
 
+/** Calls closer together than this count as one, which spares the disk. */
+const RENEWAL_STEP_MS = 1000;
 /** How long a renewal may wait in memory. A crash takes no more than this from a claim. */
 const RENEWAL_DELAY_MS = 5000;
 /** Timers stand still while the machine sleeps, so a long one would be late. */
@@ -38,6 +40,7 @@ export class Board extends EventEmitter<{ change: [BoardEvents['board.changed']]
   /** Who may hold a claim. Undefined until the file has been read, when anyone may. */
   #holders: Set<string> | undefined;
   readonly #present = new Map<string, Presence>();
+  readonly #renewed = new Map<string, number>();
   #timer: NodeJS.Timeout | undefined;
   #timerDue = Number.POSITIVE_INFINITY;
 
@@ -59,10 +62,12 @@ export class Board extends EventEmitter<{ change: [BoardEvents['board.changed']]
 
   /** Notes that a caller is still at work, which renews its claims. Never waits for the disk. */
   touch(caller: Caller): void {
-    if (caller.window === undefined || this.#holders?.size === 0) return;
+    if (caller.window === undefined) return;
     const holder = holderOf(caller);
     if (this.#holders?.has(holder) === false) return;
     const now = Date.now();
+    if (Math.abs(now - (this.#renewed.get(holder) ?? 0)) < RENEWAL_STEP_MS) return;
+    this.#renewed.set(holder, now);
     this.#present.set(holder, { first: this.#present.get(holder)?.first ?? now, last: now });
     this.#settleBy(now + RENEWAL_DELAY_MS);
   }
@@ -83,10 +88,10 @@ export class Board extends EventEmitter<{ change: [BoardEvents['board.changed']]
     this.#file = undefined;
     try {
       file?.settleClaims(this.#present);
+      file?.close();
     } catch {
-      // A few seconds of renewal are not worth failing to stop.
+      // Every acknowledged write is on the disk already, so a failing disk need not fail the stop.
     }
-    file?.close();
   }
 
   async #load(): Promise<BoardFile> {
@@ -125,6 +130,7 @@ export class Board extends EventEmitter<{ change: [BoardEvents['board.changed']]
 
   async #settle(): Promise<void> {
     this.#timerDue = Number.POSITIVE_INFINITY;
+    this.#renewed.clear();
     try {
       this.#holders = this.#file || existsSync(this.#path) ? (await this.open()).holders() : new Set();
     } catch {

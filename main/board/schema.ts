@@ -62,6 +62,7 @@ export const MIGRATIONS = [
     PRIMARY KEY (kind, project, key)
   ) STRICT, WITHOUT ROWID;
 
-  CREATE VIRTUAL TABLE search USING fts5 (terms, content = '', contentless_delete = 1, tokenize = 'ascii');
+  CREATE VIRTUAL TABLE search USING fts5 (terms, content = '', contentless_delete = 1, tokenize = 'ascii', prefix = 2);
+  CREATE TABLE vocabulary (word TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
   `,
 ];

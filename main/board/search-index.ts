@@ -4,7 +4,7 @@ import { type Card, isReady, type TaskRecord } from './record.ts';
 import { quoted, Refusal } from './refusal.ts';
 import type { Sql } from './sql.ts';
 import { idOf } from './task-id.ts';
-import { phrasesOf, wordsOf } from './words.ts';
+import { conditionsOf, learnWords, wordsOf } from './words.ts';
 
 // One full-text index answers every search. A task's project, status, labels and so on are terms beside its words,
 // and its row id is its place in the order. So any mix of filters is an intersection that stops at a full page.
@@ -34,13 +34,15 @@ const statusTerm = (status: Status, archived: boolean | undefined) => term(archi
 
 export function index(sql: Sql, task: TaskRecord, comments: string[]): void {
   const texts = [idOf(task.number), task.title, task.body, task.blocker?.reason, ...task.labels, ...comments];
+  const words = wordsOf([...texts, ...task.criteria.map(({ text }) => text)].join('\n'));
+  learnWords(sql, words);
   const terms = [
     term('project', task.projectId),
     statusTerm(task.status, task.archived),
     term('assignee', task.assignee?.name),
     term(isReady(task) ? 'ready' : 'unready'),
     ...task.labels.map((label) => term('label', label)),
-    wordsOf([...texts, ...task.criteria.map(({ text }) => text)].join('\n')).join(' '),
+    words.join(' '),
   ];
   sql.run('INSERT INTO search (rowid, terms) VALUES (?, ?)', placeOf(task), terms.join(' '));
 }
@@ -60,7 +62,7 @@ function placeAt(cursor: string | undefined): bigint {
 
 /** The numbers of the matching tasks, in order. */
 export function find(sql: Sql, search: Search, limit: number, cursor?: string): number[] {
-  const phrases = phrasesOf(search.query ?? '');
+  const phrases = conditionsOf(sql, search.query ?? '');
   if (search.query?.trim() && phrases.length === 0) return [];
   const usual = search.archived ? STATUSES : OPEN_STATUSES;
   const statuses = search.status?.length ? search.status : usual;

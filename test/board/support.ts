@@ -55,3 +55,20 @@ export function openBoard(home = scratch(), remote = { servers: () => [] }) {
     handlers: boardHandlers({ board, remote }),
   };
 }
+
+/** Four tasks that between them use every field. test/data/board-v1.db was made this way. */
+export async function fillBoard({ claude, codex, handlers }) {
+  const login = await claude.create('Fix login', {
+    body: '登录 fails in *Safari*.',
+    priority: 'high',
+    labels: ['bug'],
+    acceptanceCriteria: [{ text: 'Has a test', done: true }, 'Works in Safari'],
+  });
+  await codex.mutate('comment', { id: login.id, body: 'It is the cookie.' });
+  await codex.change('block', await codex.mutate('claim', { id: login.id }), { reason: 'Needs a test account' });
+  const ship = await claude.create('Ship it', { assignee: 'Ada' });
+  const notes = await claude.create('Write the notes', { idempotencyKey: 'notes', status: 'done' });
+  await claude.change('update', ship, { dependsOn: [login.id, notes.id] });
+  await claude.change('update', await claude.create('Old idea', { projectId: 'api' }), { archived: true });
+  await handlers['board.renameProject']({ projectId: 'web', name: 'Storefront' });
+}

@@ -1,0 +1,69 @@
+import { copyFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { MIGRATIONS } from '../../main/board/schema.ts';
+import { connect } from '../../main/store/database.ts';
+import { scratch } from '../support/scratch.ts';
+import { openBoard } from './support.ts';
+
+function savedHome() {
+  const home = scratch();
+  copyFileSync(new URL('../data/board-v1.db', import.meta.url), join(home, 'board.db'));
+  return home;
+}
+
+test('a saved version-1 file opens, with all that it held', async () => {
+  const { claude } = openBoard(savedHome());
+  expect(await claude.get('T-1')).toMatchObject({
+    title: 'Fix login',
+    acceptanceCriteria: [{ done: true }, { done: false }],
+    comments: [{ by: 'Codex', body: 'It is the cookie.' }],
+    blocker: { reason: 'Needs a test account' },
+    dependents: [{ id: 'T-2' }],
+    // Its claim ran out long ago.
+    status: 'active',
+  });
+  expect(await claude.titles({ projectId: 'Storefront', query: '登录 cook' })).toEqual(['Fix login']);
+  expect(await claude.titles({ archived: true })).toEqual(['Old idea']);
+  expect((await claude.create('New')).id).toBe('T-5');
+});
+
+test('the saved file migrates to the same schema as a new one', async () => {
+  const schemaOf = async (home) => {
+    const { sql } = await openBoard(home).board.open();
+    return [sql.column('PRAGMA user_version'), sql.column('SELECT sql FROM sqlite_schema ORDER BY name')];
+  };
+  expect(await schemaOf(savedHome())).toEqual(await schemaOf(scratch()));
+});
+
+function makeNewer(file) {
+  const database = connect(file, 0);
+  database.exec(`PRAGMA user_version = ${MIGRATIONS.length + 1}`);
+  database.close();
+}
+
+test.each([
+  ['newer', makeNewer, 'Update Patchbay'],
+  ['damaged', (file) => writeFileSync(file, 'not a database, but long enough to be read as one'), 'cannot be opened'],
+])('a %s file fails each call, stays as it is, and can be replaced without a restart', async (_, spoil, advice) => {
+  const home = savedHome();
+  const file = join(home, 'board.db');
+  spoil(file);
+  const before = readFileSync(file);
+  const { claude, handlers } = openBoard(home);
+  const error = await claude.refused('create', { projectId: 'web', title: 'New' });
+  expect(error).toEqual({ code: 'BOARD_UNAVAILABLE', message: expect.stringContaining(advice) });
+  await expect(handlers['board.projects']({})).rejects.toThrow(advice);
+  expect(readFileSync(file).equals(before)).toBe(true);
+  rmSync(file);
+  expect((await claude.create('New')).id).toBe('T-1');
+});
+
+test('two connections to one file see each other, and one claim wins', async () => {
+  const one = openBoard();
+  const other = openBoard(one.home);
+  await other.codex.search();
+  const { id } = await one.claude.create('Work');
+  await other.codex.mutate('claim', { id });
+  expect((await one.claude.refused('claim', { id })).code).toBe('ALREADY_CLAIMED');
+});
