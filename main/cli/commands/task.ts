@@ -1,0 +1,95 @@
+import type { Command } from 'commander';
+import { STATUSES, type TaskSummary } from '../../contract/board-task.ts';
+import { print, printJson, printTable, say } from '../output.ts';
+import type { Session } from '../session.ts';
+import { registerChanges } from './task-changes.ts';
+import { type BoardOptions, boardCommand, wholeNumber } from './task-options.ts';
+import { marksOf, taskText } from './task-text.ts';
+import { registerTransfer } from './task-transfer.ts';
+
+interface ListOptions extends BoardOptions {
+  project?: string;
+  status?: string[];
+  assignee?: string;
+  label?: string;
+  ready?: true;
+  archived?: true;
+  limit?: number;
+}
+
+async function search(session: Session, words: string[], options: ListOptions): Promise<TaskSummary[]> {
+  const { server, project: projectId, status, assignee, label, ready, archived, limit = Infinity } = options;
+  const filter = { projectId, status, assignee, label, ready, archived, query: words.join(' ') || undefined };
+  const tasks: TaskSummary[] = [];
+  let cursor: string | undefined;
+  do {
+    const size = Math.min(100, limit - tasks.length);
+    const page = await session.call('board.search', { server, filter: { ...filter, limit: size, cursor } });
+    tasks.push(...page.tasks);
+    cursor = page.tasks.length > 0 && page.nextCursor !== cursor ? (page.nextCursor ?? undefined) : undefined;
+  } while (cursor && tasks.length < limit);
+  return tasks;
+}
+
+export function register(program: Command, session: Session): void {
+  const task = program.command('task').description('Work with the task board');
+
+  boardCommand(task, 'list [words...]', 'List open tasks, or those that match')
+    .option('-p, --project <name>', 'only this project')
+    .option('-s, --status <a,b>', STATUSES.join(', '), (list, more: string[] = []) => [...more, ...list.split(',')])
+    .option('--assignee <name>', 'a name, "me" or "none"')
+    .option('--label <name>', 'only tasks with this label')
+    .option('--ready', 'only tasks that can be claimed')
+    .option('--archived', 'look in the archive')
+    .option('--limit <count>', 'stop after this many', wholeNumber)
+    .action(async (words: string[], options: ListOptions) => {
+      const tasks = await search(session, words, options);
+      if (options.json) return printJson(tasks);
+      if (tasks.length === 0) return say('No task matches. Add one with `patchbay task create PROJECT TITLE`.');
+      printTable(
+        ['ID', 'PROJECT', 'STATUS', 'PRIORITY', 'ASSIGNEE', 'TITLE'],
+        tasks.map((found) => [
+          found.id,
+          found.projectId,
+          found.status,
+          found.priority,
+          found.assignee ?? '',
+          [found.title, ...marksOf(found).map((mark) => `[${mark}]`)].join(' '),
+        ]),
+      );
+    });
+
+  boardCommand(task, 'show <id>', 'Show a task with its comments and history').action(
+    async (id: string, { server, json }: BoardOptions) => {
+      const found = await session.call('board.get', { server, id });
+      if (json) printJson(found);
+      else print(taskText(found));
+    },
+  );
+
+  registerChanges(task, session);
+
+  boardCommand(task, 'projects', 'List the projects').action(async ({ server, json }: BoardOptions) => {
+    const projects = await session.call('board.projects', { server });
+    if (json) return printJson(projects);
+    if (projects.length === 0) return say('No projects yet. The first task makes one.');
+    printTable(
+      ['ID', 'NAME', ...STATUSES.map((status) => status.toUpperCase())],
+      projects.map(({ id, name, counts }) => [
+        id,
+        name,
+        ...STATUSES.map((status) => (counts ? (counts[status] ?? 0) : '?')),
+      ]),
+    );
+  });
+
+  task
+    .command('rename-project <project> <name>')
+    .description('Rename a project; its id goes on working')
+    .action(async (projectId: string, name: string) => {
+      await session.call('board.renameProject', { projectId, name });
+      say(`Renamed ${projectId} to ${name}.`);
+    });
+
+  registerTransfer(task, session);
+}
