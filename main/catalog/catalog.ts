@@ -124,6 +124,10 @@ export class Catalog extends EventEmitter<{ change: [] }> {
     return this.#policies.get(server) ?? { off: [], descriptions: [], holdAll: false };
   }
 
+  policies(): (ServerPolicy & { server: string })[] {
+    return this.#policies.entries().map(([server, policy]) => ({ server, ...policy }));
+  }
+
   setPolicy(server: string, changes: Partial<ServerPolicy>): void {
     this.#policies.put(server, { ...this.policy(server), ...changes });
     this.#refresh(server, this.#offers.get(server)?.source.listing);

@@ -146,6 +146,8 @@ export const policyCalls = {
   'policy.usage': returns<AgentUsage[]>().given(z.object({})),
   /** Why any tool is hidden from the agent with that token's name. Without `agent`, from one with no profile. */
   'policy.access': returns<ToolAccess[]>().given(z.object({ agent: z.string().optional(), server: server.optional() })),
+  /** The servers that have ever been given a setting. */
+  'policy.list': returns<(ServerPolicy & { server: string })[]>().given(z.object({})),
   'policy.get': returns<ServerPolicy>().given(z.object({ server })),
   'policy.switch': returns().given(z.object({ server, tools: z.array(tool), enabled: z.boolean() })),
   /** Null brings back the server's own description. */

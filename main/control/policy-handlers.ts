@@ -72,6 +72,7 @@ export function policyHandlers({ catalog, approvals, agents }: Dependencies): Ha
       const { profile, client } = seenBy({ catalog, agents }, agent);
       return accessOf(catalog, profile, client, server);
     },
+    'policy.list': () => catalog.policies(),
     'policy.get': ({ server }) => catalog.policy(server),
     'policy.switch'({ server, tools, enabled }) {
       const off = new Set(catalog.policy(server).off);

@@ -141,6 +141,10 @@ export class Approvals extends EventEmitter<{ change: []; decided: [Decision] }>
   }
 
   revoke(grant: Grant): void {
+    if (!this.#policy.grants.some((other) => sameGrant(other, grant))) {
+      const message = `${grant.agent} has no standing permission for ${grant.server} ${grant.tool}.`;
+      throw new Failure({ code: 'unknown-grant', message, fix: 'See `patchbay policy show`.' });
+    }
     this.#update({ grants: this.#policy.grants.filter((other) => !sameGrant(other, grant)) });
   }
 

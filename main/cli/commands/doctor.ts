@@ -1,0 +1,63 @@
+import type { Command } from 'commander';
+import type { Finding } from '../../contract/catalog.ts';
+import type { Overview } from '../../contract/servers.ts';
+import { print, printJson, say } from '../output.ts';
+import type { Session } from '../session.ts';
+
+const SEVERITIES = ['error', 'warning', 'note'];
+
+function troublesOf({ problem, diagnostics, servers }: Overview): Finding[] {
+  const ofServers = servers.flatMap(({ name, health }) =>
+    'problem' in health ? { ...health.problem, server: name } : [],
+  );
+  const problems = [...(problem ? [{ ...problem, server: null }] : []), ...ofServers];
+  const isRepeat = (server: string | null, code: string) =>
+    problems.some((other) => other.server === server && other.code === code);
+  return [
+    ...problems.map((found) => ({ ...found, severity: 'error' as const })),
+    ...diagnostics
+      .filter(({ server, code }) => !isRepeat(server, code))
+      .map((found) => ({ ...found, message: `${found.file}:${found.line}: ${found.message}` })),
+  ].map(({ severity, code, server, message, fix }) => ({
+    severity,
+    code,
+    server,
+    tool: null,
+    message: `${message} ${fix}`,
+  }));
+}
+
+/** One entry for each cause, with the tools that it concerns, the worst first. */
+function printFindings(findings: Finding[]): void {
+  const causes = new Map<string, string[]>();
+  for (const { severity, message, tool } of findings.toSorted(
+    (a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity),
+  )) {
+    const line = `${severity.padEnd(7)}  ${message.replace(/\s+/g, ' ')}`;
+    const tools = causes.get(line) ?? [];
+    if (tool !== null) tools.push(tool.replace(/\s+/g, ' '));
+    causes.set(line, tools);
+  }
+  for (const [line, tools] of causes) print(`  ${line}${tools.length > 0 ? `\n           ${tools.join(', ')}` : ''}`);
+}
+
+async function examine(session: Session, json: boolean | undefined): Promise<void> {
+  // This one waits for the servers, so the overview that follows has their final states.
+  const repairs = await session.call('catalog.doctor', {});
+  const findings = [...troublesOf(await session.call('gateway.overview', {})), ...repairs];
+  if (findings.some(({ severity }) => severity === 'error')) process.exitCode = 1;
+  if (json) return printJson(findings);
+  if (findings.length === 0) return say('Nothing is wrong, and nothing needed repair.');
+  for (const server of new Set(findings.map((finding) => finding.server))) {
+    print(server ?? 'Patchbay');
+    printFindings(findings.filter((finding) => finding.server === server));
+  }
+}
+
+export function register(program: Command, session: Session): void {
+  program
+    .command('doctor')
+    .description("report each server's problems, and the tools that were repaired or withheld")
+    .option('--json', 'print JSON')
+    .action(({ json }: { json?: boolean }) => examine(session, json));
+}

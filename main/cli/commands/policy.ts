@@ -1,0 +1,205 @@
+import { Argument, type Command, InvalidArgumentError } from 'commander';
+import type { ApprovalRule, DiffPart, PinNotice } from '../../contract/policy.ts';
+import { Failure } from '../../contract/problem.ts';
+import { print, printJson, printTable, say } from '../output.ts';
+import { confirm } from '../prompts.ts';
+import type { Session } from '../session.ts';
+
+/** The server's own names for tools that were given by either name. A misspelt rule would protect nothing. */
+async function ownNames(session: Session, server: string, names: string[]): Promise<string[]> {
+  await session.call('catalog.tools', { server });
+  const known = await session.call('policy.access', { server });
+  if (known.length === 0 && names.length > 0) {
+    say(`${server} lists no tools just now, so the name could not be checked.`);
+    return names;
+  }
+  return names.map((name) => {
+    const found = known.find(({ tool }) => tool === name) ?? known.find(({ exposedName }) => exposedName === name);
+    if (found) return found.tool;
+    const fix = `See \`patchbay tools ${server}\`.`;
+    throw new Failure({ code: 'unknown-tool', message: `${server} has no tool named ${name}.`, fix });
+  });
+}
+
+/** As `ownNames`, but a setting can still be undone after its tool has gone. */
+async function namesToUndo(session: Session, server: string, names: string[], set: string[]): Promise<string[]> {
+  const others = names.filter((name) => !set.includes(name));
+  return [...names, ...(others.length > 0 ? await ownNames(session, server, others) : [])];
+}
+
+function subjectOf(rule: ApprovalRule): string {
+  if (rule.scope === 'tool') return `${rule.server} ${rule.tool}`;
+  return `${rule.scope === 'server' ? 'every tool' : 'destructive tools'} of ${rule.server ?? 'every server'}`;
+}
+
+async function show(session: Session, json: boolean | undefined): Promise<void> {
+  const servers = await session.call('policy.list', {});
+  const approvals = await session.call('approval.policy', {});
+  if (json) return printJson({ servers, approvals });
+  const rows = [
+    ...servers.flatMap(({ server, off, descriptions, holdAll }) => [
+      ...off.map((tool) => ['off', `${server} ${tool}`]),
+      ...descriptions.map(({ tool, text }) => ['describe', `${server} ${tool}: ${text}`]),
+      ...(holdAll ? [['hold', `every change of ${server}`]] : []),
+    ]),
+    ...approvals.rules.map((rule) => ['ask', subjectOf(rule)]),
+    ...approvals.grants.map(({ agent, server, tool }) => ['always', `${agent} may call ${server} ${tool}`]),
+    ['wait', `${approvals.waitSeconds} seconds for an approval`],
+  ];
+  printTable(['SETTING', 'FOR'], rows);
+}
+
+const marked = ({ kind, text }: DiffPart): string =>
+  kind === 'same' ? text : text.replace(/[^\n]+/g, (line) => (kind === 'added' ? `{+${line}+}` : `[-${line}-]`));
+
+function printNotice({ server, changes }: PinNotice): void {
+  for (const { tool, isNew, held, diff } of changes) {
+    print(`${server} ${isNew ? 'added' : 'changed'} ${tool.replace(/\s+/g, ' ')}.${held ? ` Held back. ${held}` : ''}`);
+    print(diff.map(marked).join('').trimEnd().replace(/^/gm, '    '));
+  }
+}
+
+async function notices(session: Session, server: string | undefined): Promise<PinNotice[]> {
+  await session.call('catalog.tools', { server });
+  return (await session.call('policy.notices', {})).filter((notice) => (server ?? notice.server) === notice.server);
+}
+
+async function pins(session: Session, server: string | undefined, json: boolean | undefined): Promise<void> {
+  const found = await notices(session, server);
+  if (json) return printJson(found);
+  found.forEach(printNotice);
+  say(found.length > 0 ? 'Accept with `patchbay policy accept SERVER`.' : 'Every tool matches its pin.');
+}
+
+async function accept(session: Session, server: string, names: string[], yes: boolean | undefined): Promise<void> {
+  const [notice] = await notices(session, server);
+  const tools = await ownNames(session, server, names);
+  const changes = notice?.changes.filter(({ tool }) => tools.length === 0 || tools.includes(tool)) ?? [];
+  if (!notice || changes.length === 0) return say('There is no change to accept.');
+  printNotice({ ...notice, changes });
+  if (!(await confirm('Accept?', yes))) return;
+  await session.call('policy.accept', { server, digest: notice.digest, tools: changes.map(({ tool }) => tool) });
+  say('Accepted.');
+}
+
+async function addRule(session: Session, rule: ApprovalRule): Promise<void> {
+  const [tool] =
+    rule.server === null ? [] : await ownNames(session, rule.server, rule.scope === 'tool' ? [rule.tool] : []);
+  await session.call('approval.setRule', { rule: { ...rule, ...(tool && { tool }) }, enabled: true });
+  say(`Calls to ${subjectOf(rule)} now wait for you, in the window or in \`patchbay approvals\`.`);
+}
+
+async function removeRule(session: Session, rule: ApprovalRule): Promise<void> {
+  const { rules } = await session.call('approval.policy', {});
+  if (!rules.some((other) => other.scope === rule.scope && subjectOf(other) === subjectOf(rule))) {
+    const message = `There is no rule for ${subjectOf(rule)}.`;
+    throw new Failure({ code: 'unknown-rule', message, fix: 'See `patchbay policy show`.' });
+  }
+  await session.call('approval.setRule', { rule, enabled: false });
+  say(`Removed the rule for ${subjectOf(rule)}.`);
+}
+
+function ruleOf(command: Command, server?: string, tool?: string, destructive?: boolean): ApprovalRule {
+  if (destructive && tool !== undefined) command.error('Give a tool or --destructive, not both.');
+  if (destructive) return { scope: 'destructive', server: server ?? null };
+  if (server === undefined) command.error('Give a server, or --destructive for the destructive tools of all.');
+  return tool === undefined ? { scope: 'server', server } : { scope: 'tool', server, tool };
+}
+
+function parseSeconds(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= 3600) return Number(text);
+  throw new InvalidArgumentError('Give a whole number from 1 to 3600.');
+}
+
+function registerSwitches(policy: Command, session: Session): void {
+  policy
+    .command('off <server> <tools...>')
+    .description('hide tools from every agent')
+    .action(async (server: string, names: string[]) => {
+      await session.call('policy.switch', { server, tools: await ownNames(session, server, names), enabled: false });
+      say(`Switched off ${names.join(', ')}.`);
+    });
+  policy
+    .command('on <server> <tools...>')
+    .description('switch tools on again')
+    .action(async (server: string, names: string[]) => {
+      const { off } = await session.call('policy.get', { server });
+      await session.call('policy.switch', {
+        server,
+        tools: await namesToUndo(session, server, names, off),
+        enabled: true,
+      });
+      say(`Switched on ${names.join(', ')}.`);
+    });
+  policy
+    .command('describe <server> <tool> [text]')
+    .description("replace a tool's description")
+    .option('--reset', "go back to the server's own")
+    .action(async (server: string, name: string, text: string | undefined, { reset }, command: Command) => {
+      if (Boolean(text) === Boolean(reset)) command.error('Give either the new description or --reset.');
+      const described = (await session.call('policy.get', { server })).descriptions.map(({ tool }) => tool);
+      const tool = (await namesToUndo(session, server, [name], described)).at(-1) ?? name;
+      await session.call('policy.describe', { server, tool, text: text || null });
+      say(`${tool} has ${text ? 'your' : "the server's own"} description.`);
+    });
+}
+
+function registerPins(policy: Command, session: Session): void {
+  policy
+    .command('pins [server]')
+    .description('show how tools have changed since they were first seen or last accepted')
+    .option('--json', 'print JSON')
+    .action((server: string | undefined, { json }: { json?: boolean }) => pins(session, server, json));
+  policy
+    .command('accept <server> [tools...]')
+    .description("accept a server's changed tools")
+    .option('-y, --yes', 'do not ask')
+    .action((server: string, tools: string[], { yes }: { yes?: boolean }) => accept(session, server, tools, yes));
+  policy
+    .command('hold <server>')
+    .description('choose which changes are held back until you accept them')
+    .addArgument(new Argument('<changes>').choices(['all', 'risky']))
+    .action(async (server: string, changes: string) => {
+      await session.call('catalog.tools', { server });
+      await session.call('policy.hold', { server, holdAll: changes === 'all' });
+      say(`Holding ${changes} changes of ${server}.`);
+    });
+}
+
+function registerApprovals(policy: Command, session: Session): void {
+  policy
+    .command('ask [server] [tool]')
+    .description("make calls wait for your approval: a server's, one tool's, or those to destructive tools")
+    .option('--destructive', 'tools that are not marked read-only or non-destructive')
+    .option('--remove', 'remove that rule')
+    .action((server: string | undefined, tool: string | undefined, { destructive, remove }, command: Command) =>
+      (remove ? removeRule : addRule)(session, ruleOf(command, server, tool, destructive)),
+    );
+  policy
+    .command('wait')
+    .description('set how long a call waits for an approval')
+    .argument('<seconds>', 'from 1 to 3600', parseSeconds)
+    .action(async (seconds: number) => {
+      await session.call('approval.setWait', { seconds });
+      say(`A call waits for ${seconds} seconds.`);
+    });
+  policy
+    .command('revoke <agent> <server> <tool>')
+    .description('take back an "always allow"')
+    .action(async (agent: string, server: string, tool: string) => {
+      await session.call('approval.revoke', { agent, server, tool });
+      say(`${agent} is asked again for ${server} ${tool}.`);
+    });
+}
+
+export function register(program: Command, session: Session): void {
+  const policy = program.command('policy').description('switch tools off, review their changes, require approval');
+  policy
+    .command('show', { isDefault: true })
+    .description('show every setting')
+    .option('--json', 'print JSON')
+    .action(({ json }: { json?: boolean }) => show(session, json));
+  registerSwitches(policy, session);
+  registerPins(policy, session);
+  registerApprovals(policy, session);
+}

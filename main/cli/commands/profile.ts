@@ -1,0 +1,157 @@
+import { type Command, InvalidArgumentError } from 'commander';
+import type { Profile, ProfileInfo } from '../../contract/policy.ts';
+import { Failure } from '../../contract/problem.ts';
+import { BOARD } from '../../contract/product.ts';
+import { printJson, printTable, say } from '../output.ts';
+import type { Session } from '../session.ts';
+
+interface Options {
+  servers?: string[];
+  allServers?: boolean;
+  tools?: string[];
+  except?: string[];
+  direct?: string[];
+  board?: boolean;
+  readOnly?: boolean;
+  search?: boolean;
+}
+
+type Draft = Pick<Profile, 'name'> & Partial<Profile>;
+
+const listOf = (text: string, earlier: string[] = []): string[] => [
+  ...new Set([...earlier, ...text.split(',').flatMap((item) => item.trim() || [])]),
+];
+
+function serverListOf(text: string, earlier?: string[]): string[] {
+  const servers = listOf(text, earlier);
+  if (servers.length === 0)
+    throw new InvalidArgumentError(`Name at least one server, or \`${BOARD}\` for the board alone.`);
+  return servers;
+}
+
+/** A profile holds the servers' own names for tools. A misspelt exception must not pass for a working one. */
+async function findTools(session: Session, names: string[]): Promise<Profile['direct']> {
+  if (names.length === 0) return [];
+  await session.call('catalog.tools', {});
+  const known = await session.call('policy.access', {});
+  return names.map((name) => {
+    const found = known.find(({ exposedName }) => exposedName === name);
+    if (found) return { server: found.server, tool: found.tool };
+    const fix = 'Give names as `patchbay tools` shows them. The server must have started once.';
+    throw new Failure({ code: 'unknown-tool', message: `No tool is named ${name}.`, fix });
+  });
+}
+
+async function choicesOf(session: Session, mode: 'only' | 'except', names: string[]): Promise<Profile['tools']> {
+  const tools = await findTools(session, names);
+  return [...new Set(tools.map(({ server }) => server))].map((server) => ({
+    server,
+    mode,
+    names: tools.filter((tool) => tool.server === server).map(({ tool }) => tool),
+  }));
+}
+
+async function withOptions(session: Session, before: Draft, options: Options): Promise<Draft> {
+  const { board = before.board, readOnly = before.readOnly, search = before.search } = options;
+  const kept = (mode: string) => before.tools?.filter((choice) => choice.mode === mode) ?? [];
+  const only = options.tools ? await choicesOf(session, 'only', options.tools) : kept('only');
+  const except = options.except ? await choicesOf(session, 'except', options.except) : kept('except');
+  const direct = options.direct ? await findTools(session, options.direct) : before.direct;
+  // With --tools alone, nobody expects the other servers to come along.
+  const implied = options.tools?.length ? only.map(({ server }) => server) : null;
+  const servers = options.allServers ? null : (options.servers ?? before.servers ?? implied);
+  return {
+    name: before.name,
+    servers: servers?.filter((server) => server !== BOARD) ?? null,
+    board,
+    readOnly,
+    search,
+    tools: [...only, ...except],
+    direct,
+  };
+}
+
+async function warnOfUnknown(session: Session, named: string[] = []): Promise<void> {
+  if (named.length === 0) return;
+  const { servers } = await session.call('gateway.overview', {});
+  const unknown = named.filter((name) => name !== BOARD && !servers.some((server) => server.name === name));
+  if (unknown.length > 0) say(`No server is named ${unknown.join(' or ')} yet.`);
+}
+
+async function create(session: Session, name: string, options: Options): Promise<void> {
+  await session.call('profile.create', await withOptions(session, { name }, options));
+  await warnOfUnknown(session, options.servers);
+  say(`Created ${name}. Give it to an agent with \`patchbay token create NAME --profile ${name}\`.`);
+}
+
+async function edit(session: Session, name: string, options: Options): Promise<void> {
+  const before = (await session.call('profile.list', {})).find((profile) => profile.name === name);
+  await session.call('profile.update', await withOptions(session, before ?? { name }, options));
+  await warnOfUnknown(session, options.servers);
+  say(`Saved ${name}.`);
+}
+
+function rowOf({ name, servers, board, tools, readOnly, search, usage, agents }: ProfileInfo): (string | number)[] {
+  const limits = [
+    readOnly && 'read-only',
+    search && 'search',
+    tools.length > 0 && 'chosen tools',
+    !board && 'no board',
+  ];
+  return [
+    name,
+    servers ? servers.join(',') || 'none' : 'all',
+    limits.filter(Boolean).join(', ') || '-',
+    usage.listed,
+    usage.callable,
+    `~${usage.tokens}`,
+    agents.map(({ agent }) => agent).join(', ') || '-',
+  ];
+}
+
+async function list(session: Session, json: boolean | undefined): Promise<void> {
+  const profiles = await session.call('profile.list', {});
+  if (json) return printJson(profiles);
+  if (profiles.length === 0) return say('No profiles, so every token gets every tool. See `patchbay profile create`.');
+  printTable(['NAME', 'SERVERS', 'LIMITS', 'LISTED', 'CALLABLE', 'TOKENS', 'AGENTS'], profiles.map(rowOf));
+  for (const { agent, listed, cap, overCap } of profiles.flatMap(({ agents }) => agents)) {
+    if (overCap) say(`${agent} gets ${listed} tools, and its client takes ${cap}.`);
+  }
+}
+
+const withChoices = (command: Command): Command =>
+  command
+    .argument('<name>')
+    .option('--servers <a,b>', 'only these servers, and the board', serverListOf)
+    .option('--tools <a__x,a__y>', 'of their servers, only these tools', listOf)
+    .option('--except <a__x,b__y>', 'leave out these tools', listOf)
+    .option('--read-only', 'only tools that are marked read-only')
+    .option('--search', 'list tool_search, tool_describe and tool_call in place of the tools')
+    .option('--direct <a__x,b__y>', 'keep these tools listed in search mode', listOf);
+
+export function register(program: Command, session: Session): void {
+  const profile = program.command('profile').description('choose what a token sees and may call');
+  withChoices(profile.command('create').description('make a profile; by default it has every server'))
+    .option('--no-board', 'leave out the task board')
+    .action((name: string, options: Options) => create(session, name, options));
+  withChoices(profile.command('edit').description('change the given settings of a profile'))
+    .option('--all-servers', 'every server, later ones too')
+    .option('--no-read-only', 'allow tools that write')
+    .option('--no-search', 'list the tools directly')
+    .option('--board', 'include the task board')
+    .option('--no-board', 'leave out the task board')
+    .action((name: string, options: Options) => edit(session, name, options));
+  profile
+    .command('list')
+    .description('show each profile with its tool count and estimated tokens')
+    .option('--json', 'print JSON')
+    .action(({ json }: { json?: boolean }) => list(session, json));
+  profile
+    .command('delete')
+    .description('delete a profile that no token has')
+    .argument('<name>')
+    .action(async (name: string) => {
+      await session.call('profile.delete', { name });
+      say(`Deleted ${name}.`);
+    });
+}
