@@ -31,8 +31,16 @@ const serverDraft = z.object({
   ca_file: z.string().optional(),
   allow_http: z.boolean().optional(),
   oauth: z
-    .object({ client_id: z.string().optional(), client_secret: z.string().optional(), scope: z.string().optional() })
+    .object({
+      client_id: z.string().optional(),
+      client_secret: z.string().optional(),
+      scope: z.string().optional(),
+      /** Left out, it stays as it is. */
+      callback_port: z.number().optional(),
+    })
     .optional(),
+  /** Left out, it stays as it is. */
+  allowed_tools: z.array(z.string()).optional(),
   enabled: z.boolean().optional(),
   timeout: z.number().optional(),
   request_timeout: z.number().optional(),

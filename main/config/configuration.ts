@@ -1,0 +1,233 @@
+import { EventEmitter } from 'node:events';
+import { writeFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import type { Diagnostic, LinkedServerReview, LinkReview, ServerDraft } from '../contract/config.ts';
+import { Failure } from '../contract/problem.ts';
+import type { Redactor } from '../secrets/redactor.ts';
+import type { Vault } from '../secrets/vault.ts';
+import type { Store } from '../store/store.ts';
+import { type AgentFile, admit, faultDiagnostic, fileMissing, readAgentFile } from './agent-file.ts';
+import { draftOf, withChanges } from './draft.ts';
+import { type Entry, readEntry } from './entry.ts';
+import { FileWatcher } from './file-watcher.ts';
+import { Links } from './links.ts';
+import { type Planned, planEntry } from './plan-entry.ts';
+import type { ServerPlan } from './server-plan.ts';
+import { STARTER } from './starter.ts';
+import { SteadyReader } from './steady-reader.ts';
+import { type Sources, Surroundings } from './surroundings.ts';
+import { readUserFile } from './user-file.ts';
+
+export interface ConfigurationOptions {
+  home: string;
+  /** Replaces the home's agent.yaml. */
+  file?: string;
+  store: Store;
+  vault: Vault;
+  redactor: Redactor;
+  /** May be slow. It is asked only for entries that have variables. */
+  environment: () => Promise<NodeJS.ProcessEnv>;
+}
+
+const idOf = ({ file, name }: Entry) => `${name} ${file}`;
+
+/** The user's file and the linked ones, turned into plans and kept up to date. */
+export class Configuration extends EventEmitter<{ change: [] }> {
+  readonly file: string;
+  readonly links: Links;
+  /** The starter file was just written. */
+  created = false;
+  plans: ServerPlan[] = [];
+  diagnostics: Diagnostic[] = [];
+  /** The entries that are servers, in the order of their files. */
+  entries: Entry[] = [];
+
+  readonly #options: ConfigurationOptions;
+  readonly #reader = new SteadyReader();
+  /** The last text of each file that parsed, and what it held. */
+  #lastGood = new Map<string, AgentFile & { revision: string }>();
+  #fileDiagnostics: Diagnostic[] = [];
+  /** An entry keeps its last plan while a new one is being worked out. */
+  #planned = new Map<string, Planned>();
+  #announced: unknown;
+  #surroundings?: Surroundings;
+  #started?: Promise<void>;
+  #latest: Promise<void> = Promise.resolve();
+  #publishing?: NodeJS.Immediate;
+  #watcher?: FileWatcher;
+  readonly #watched = new Set<string>();
+  #stopped = false;
+
+  constructor(options: ConfigurationOptions) {
+    super();
+    this.#options = options;
+    this.file = resolve(options.file ?? join(options.home, 'agent.yaml'));
+    this.links = new Links(options.store, options.home);
+    options.vault.on('change', this.#reloadSoon);
+  }
+
+  /** Reads everything again, and resolves when every entry is settled. Fails only when `file` was given and is missing. */
+  async load(): Promise<void> {
+    this.#started ??= this.#start();
+    await this.#started;
+    if (this.#stopped) return;
+    let awaited = this.#latest;
+    this.#latest = this.#reload();
+    // A later load overtakes this one, and then its result is the one to wait for.
+    while (awaited !== this.#latest) {
+      awaited = this.#latest;
+      await awaited;
+    }
+  }
+
+  async watch(): Promise<void> {
+    if (this.#stopped) return;
+    this.#watcher ??= new FileWatcher(this.#reloadSoon);
+    await this.#watcher.follow([this.file, ...this.#watched]);
+    await this.load();
+  }
+
+  async stop(): Promise<void> {
+    this.#stopped = true;
+    this.#surroundings = undefined;
+    this.#options.vault.off('change', this.#reloadSoon);
+    clearImmediate(this.#publishing);
+    await this.#watcher?.stop();
+  }
+
+  /** Every server as it is written, linked ones included. */
+  drafts(): ServerDraft[] {
+    return this.entries.map(draftOf);
+  }
+
+  /** Adds entries to the user's file in one write, or none of them. */
+  async addDrafts(drafts: ServerDraft[]): Promise<void> {
+    const { addEntries } = await import('./edit-entries.ts');
+    await addEntries(
+      this.file,
+      drafts,
+      this.entries.filter(({ file }) => file !== this.file),
+    );
+    await this.load();
+  }
+
+  reviews(): LinkReview[] {
+    const reviewOf = (entry: Entry): LinkedServerReview | [] => this.#planned.get(idOf(entry))?.review ?? [];
+    return this.links.files.map((file) => ({
+      file,
+      servers: this.entries.filter((entry) => entry.file === file).flatMap(reviewOf),
+      diagnostics: [
+        ...this.#fileDiagnostics.filter((diagnostic) => diagnostic.file === file),
+        ...this.entries
+          .filter((entry) => entry.file === file)
+          .flatMap((entry) => this.#planned.get(idOf(entry))?.diagnostics ?? []),
+      ],
+    }));
+  }
+
+  /** For trying entries out. `secrets` are taken as if the keychain held them. */
+  surroundings(secrets: Record<string, string> = {}, read: Sources['read'] = readUserFile): Surroundings {
+    const { environment, vault } = this.#options;
+    const get = async (name: string) => (Object.hasOwn(secrets, name) ? secrets[name] : vault.get(name));
+    return new Surroundings({ environment, read, vault: { get } });
+  }
+
+  /** The entry as its server sees it: for a linked one, with the settings that Patchbay keeps for it. */
+  withSettings(entry: Entry): Entry {
+    const settings = entry.file === this.file ? undefined : this.links.server(entry.file, entry.name).settings;
+    return settings ? readEntry(withChanges(entry, settings), entry) : entry;
+  }
+
+  /** Plans an entry that is in no file. It needs no approval, as the user is the one who typed it. */
+  planDraft(entry: Entry, secrets: Record<string, string>): Promise<Planned> {
+    return planEntry(entry, this.surroundings(secrets), { redactor: this.#options.redactor });
+  }
+
+  async #start(): Promise<void> {
+    if (this.#options.file === undefined) {
+      // Whatever keeps the file from being created is reported when it is read.
+      this.created = await writeFile(this.file, STARTER, { flag: 'wx', mode: 0o600 }).then(
+        () => true,
+        () => false,
+      );
+    } else if (!(await readUserFile(this.file).catch(() => ({ exists: true }))).exists) {
+      throw new Failure(fileMissing(this.file));
+    }
+  }
+
+  readonly #reloadSoon = (): void => {
+    this.load().catch((error: unknown) => {
+      this.#fileDiagnostics = [faultDiagnostic(this.file, error)];
+      this.#publish();
+    });
+  };
+
+  async #reload(): Promise<void> {
+    const surroundings = this.surroundings({}, (file) => this.#reader.read(file));
+    this.#surroundings = surroundings;
+    const isCurrent = () => this.#surroundings === surroundings;
+    const names = [...new Set([this.file, ...this.links.files])];
+    const files = await Promise.all(names.map((file) => this.#readFile(file, surroundings)));
+    if (!isCurrent()) return;
+
+    this.#lastGood = new Map(files.flatMap(({ file, good }) => (good ? [[file, good]] : [])));
+    const admitted = admit(files.flatMap(({ good }) => good?.entries ?? []).map((entry) => this.withSettings(entry)));
+    this.entries = admitted.entries;
+    this.#fileDiagnostics = [...files.flatMap(({ diagnostics }) => diagnostics), ...admitted.diagnostics];
+    const ids = new Set(this.entries.map(idOf));
+    this.#planned = new Map([...this.#planned].filter(([id]) => ids.has(id)));
+    this.#publishSoon();
+
+    const { redactor } = this.#options;
+    await Promise.all(
+      this.entries.map(async (entry) => {
+        const links = entry.file === this.file ? undefined : this.links;
+        const planned = await planEntry(entry, surroundings, { redactor, links });
+        if (!isCurrent()) return;
+        this.#planned.set(idOf(entry), planned);
+        this.#publishSoon();
+      }),
+    );
+    if (!isCurrent()) return;
+    // Only now is it known which files are no longer used.
+    this.#watched.clear();
+    this.#publish();
+  }
+
+  async #readFile(file: string, surroundings: Surroundings) {
+    const last = this.#lastGood.get(file);
+    try {
+      const { text, revision, exists } = await surroundings.read(file);
+      if (!exists) throw new Failure(fileMissing(file));
+      const good = last?.revision === revision ? last : { ...readAgentFile(file, text), revision };
+      return { file, good, diagnostics: good.diagnostics };
+    } catch (error) {
+      return { file, good: last, diagnostics: [faultDiagnostic(file, error)] };
+    }
+  }
+
+  #watchAlso(files: string[]): void {
+    for (const file of files) this.#watched.add(file);
+    void this.#watcher?.follow([...this.#watched]).then((moved) => moved && this.#reloadSoon());
+  }
+
+  #publishSoon(): void {
+    this.#publishing ??= setImmediate(() => this.#publish());
+  }
+
+  #publish(): void {
+    clearImmediate(this.#publishing);
+    this.#publishing = undefined;
+    if (this.#stopped) return;
+    const planned = this.entries.flatMap((entry) => this.#planned.get(idOf(entry)) ?? []);
+    this.plans = planned.map(({ plan }) => plan);
+    this.diagnostics = [...this.#fileDiagnostics, ...planned.flatMap(({ diagnostics }) => diagnostics)];
+    this.#watchAlso(this.#surroundings?.files ?? []);
+
+    const state = [planned, this.#fileDiagnostics, [...this.#lastGood].map(([file, { revision }]) => [file, revision])];
+    if (isDeepStrictEqual(state, this.#announced)) return;
+    this.#announced = state;
+    this.emit('change');
+  }
+}

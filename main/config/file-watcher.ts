@@ -1,0 +1,76 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { FSWatcher } from 'chokidar';
+import { targetOf } from './user-file.ts';
+
+/** One save can be several writes. */
+const QUIET_MS = 100;
+
+/** Calls back when any of a changing set of files is written, replaced, removed or created. */
+export class FileWatcher {
+  readonly #onChange: () => void;
+  #watcher?: FSWatcher;
+  #paths: string[] = [];
+  #queue: Promise<unknown> = Promise.resolve();
+  #timer?: NodeJS.Timeout;
+  #polling = false;
+  #stopped = false;
+
+  constructor(onChange: () => void) {
+    this.#onChange = onChange;
+  }
+
+  /** Resolves once the files are watched: to true when some are new, and so may have changed unseen. */
+  follow(files: string[]): Promise<boolean> {
+    const result = this.#queue.then(async () => {
+      const paths = [...new Set([...files, ...(await Promise.all(files.map(targetOf)))])].sort();
+      if (isDeepStrictEqual(paths, this.#paths)) return false;
+      this.#paths = paths;
+      await this.#restart();
+      return true;
+    });
+    this.#queue = result.catch(() => undefined);
+    return result;
+  }
+
+  async stop(): Promise<void> {
+    this.#stopped = true;
+    clearTimeout(this.#timer);
+    await this.#queue;
+    await this.#watcher?.close();
+  }
+
+  async #restart(): Promise<void> {
+    const { watch } = await import('chokidar');
+    await this.#watcher?.close();
+    if (this.#stopped) return;
+    const backend = this.#polling ? 'polling' : 'native';
+    const watcher = watch(this.#paths, {
+      ignoreInitial: true,
+      depth: 0,
+      ignorePermissionErrors: true,
+      backend,
+      pollingInterval: 500,
+    });
+    this.#watcher = watcher;
+    watcher.on('all', () => this.#touch());
+    await new Promise<void>((resolve) => {
+      watcher.once('ready', resolve).on('error', () => {
+        resolve();
+        this.#fallBack();
+      });
+    });
+  }
+
+  /** The system's supply of watches can run out. */
+  #fallBack(): void {
+    if (this.#polling) return;
+    this.#polling = true;
+    this.#paths = [];
+    this.#touch();
+  }
+
+  #touch(): void {
+    clearTimeout(this.#timer);
+    if (!this.#stopped) this.#timer = setTimeout(this.#onChange, QUIET_MS);
+  }
+}

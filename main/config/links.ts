@@ -1,0 +1,79 @@
+import { randomBytes } from 'node:crypto';
+import { join } from 'node:path';
+import { Failure } from '../contract/problem.ts';
+import type { Collection, Store } from '../store/store.ts';
+import type { Changes } from './draft.ts';
+import { readUserFile, replaceUserFile } from './user-file.ts';
+
+/** What Patchbay keeps about a linked file's server, so that nothing of ours is written into the file. */
+interface LinkedServer {
+  /** The digest that the user approved. */
+  approved?: string;
+  settings?: Changes;
+}
+
+const idOf = (file: string, name: string) => JSON.stringify([file, name]);
+
+/** The linked files, with the user's approvals and settings. */
+export class Links {
+  readonly #store: Store;
+  readonly #links: Collection<{ order: number }>;
+  readonly #servers: Collection<LinkedServer>;
+  readonly #keyFile: string;
+  #key?: Promise<string>;
+
+  constructor(store: Store, home: string) {
+    this.#store = store;
+    this.#links = store.collection('links');
+    this.#servers = store.collection('linked-servers');
+    this.#keyFile = join(home, 'approval.key');
+  }
+
+  /** The earliest linked first. */
+  get files(): string[] {
+    return this.#links
+      .entries()
+      .sort(([, a], [, b]) => a.order - b.order)
+      .map(([file]) => file);
+  }
+
+  add(file: string): void {
+    const order = Math.max(0, ...this.#links.entries().map(([, link]) => link.order)) + 1;
+    if (!this.#links.get(file)) this.#links.put(file, { order });
+  }
+
+  remove(file: string): void {
+    this.#store.transaction(() => {
+      this.#links.delete(file);
+      for (const [id] of this.#servers.entries()) if (JSON.parse(id)[0] === file) this.#servers.delete(id);
+    });
+  }
+
+  server(file: string, name: string): LinkedServer {
+    return this.#servers.get(idOf(file, name)) ?? {};
+  }
+
+  update(file: string, name: string, change: LinkedServer): void {
+    this.#servers.put(idOf(file, name), { ...this.server(file, name), ...change });
+  }
+
+  /** The key of the digests. It is kept apart from the database, and out of the keychain so that links need none. */
+  key(): Promise<string> {
+    this.#key ??= this.#readKey().catch((error: unknown) => {
+      this.#key = undefined;
+      throw error;
+    });
+    return this.#key;
+  }
+
+  async #readKey(): Promise<string> {
+    const { text, revision } = await readUserFile(this.#keyFile);
+    if (text) return text;
+    try {
+      return (await replaceUserFile(this.#keyFile, randomBytes(32).toString('base64url'), revision)).text;
+    } catch (error) {
+      if (error instanceof Failure && error.problem.code === 'changed-meanwhile') return this.#readKey();
+      throw error;
+    }
+  }
+}

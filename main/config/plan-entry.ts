@@ -1,0 +1,69 @@
+import type { Diagnostic, LinkedServerReview } from '../contract/config.ts';
+import { problemOf } from '../contract/problem.ts';
+import type { HeldHealth } from '../contract/servers.ts';
+import type { Redactor } from '../secrets/redactor.ts';
+import { type Entry, isSupported } from './entry.ts';
+import type { Links } from './links.ts';
+import { type Resolution, resolveEntry, secretsOf } from './resolve-entry.ts';
+import { digestOf, reviewOf } from './review.ts';
+import type { ServerPlan } from './server-plan.ts';
+import { commandLine, shownTarget } from './slots.ts';
+import type { Surroundings } from './surroundings.ts';
+import { textOf } from './tree.ts';
+
+export interface Planned {
+  plan: ServerPlan;
+  diagnostics: Diagnostic[];
+  review?: LinkedServerReview;
+}
+
+function needsApproval({ file }: Entry, wasApproved: boolean): HeldHealth {
+  const message = wasApproved
+    ? 'What this server runs, or where its secrets go, has changed since you approved it.'
+    : 'This server comes from a linked file, and you have not approved what it runs.';
+  const fix = `Review it in the app, or with \`patchbay link ${commandLine([file])}\`.`;
+  return { state: 'needs-approval', problem: { code: 'needs-approval', message, fix } };
+}
+
+interface Verdict {
+  /** Takes the place of what the entry's own values lead to. */
+  held?: HeldHealth;
+  review?: LinkedServerReview;
+}
+
+async function gate(resolution: Resolution, links: Links): Promise<Verdict> {
+  const { entry, uses, diagnostics } = resolution;
+  if (!isSupported(entry) || diagnostics.some(({ severity }) => severity === 'error')) return {};
+  const digest = digestOf(resolution, await links.key());
+  const { approved } = links.server(entry.file, entry.name);
+  const review = { ...reviewOf(resolution), digest, approved: digest === approved };
+  // While a source cannot be read, nobody knows whether anything has changed.
+  const inTheDark = approved && uses.some(({ found }) => found.source === 'missing' && found.problem);
+  if (review.approved || !entry.enabled || inTheDark) return { review };
+  return { held: needsApproval(entry, approved !== undefined), review };
+}
+
+/** `links` is given for a linked entry, whose spec is released only once it is approved. */
+export async function planEntry(
+  entry: Entry,
+  surroundings: Surroundings,
+  { redactor, links }: { redactor: Redactor; links?: Links },
+): Promise<Planned> {
+  // A linked entry is looked up even while it is off, so that it can be reviewed.
+  const resolution = await resolveEntry(entry, surroundings, entry.enabled || links !== undefined);
+  const { held, review }: Verdict = links
+    ? await gate(resolution, links).catch(
+        (error: unknown): Verdict => ({ held: { state: 'invalid', problem: problemOf(error) } }),
+      )
+    : {};
+  const { name, transport, file, line } = entry;
+  const { command, args, url } = shownTarget(entry);
+  const target = url ?? commandLine(command === null ? [] : [command, ...args]);
+  const description = textOf(entry.fields.get('description')) ?? '';
+  const about = { name, description, transport, target, file, line, linked: links !== undefined };
+  const { diagnostics } = resolution;
+  if (held) return { plan: { ...about, held }, diagnostics, review };
+  if (resolution.held) return { plan: { ...about, held: resolution.held }, diagnostics, review };
+  for (const secret of secretsOf(resolution)) redactor.add(secret);
+  return { plan: { ...about, spec: resolution.spec }, diagnostics, review };
+}

@@ -1,0 +1,180 @@
+import { unescape as percentDecode } from 'node:querystring';
+import type { Diagnostic } from '../contract/config.ts';
+import { Failure, type Problem, problemOf } from '../contract/problem.ts';
+import type { HeldHealth } from '../contract/servers.ts';
+import { findSecrets, mayBeSecret } from '../secrets/find-secrets.ts';
+import { fileMissing } from './agent-file.ts';
+import { buildSpec, type Supplied } from './build-spec.ts';
+import { diagnose, type Entry, isSupported } from './entry.ts';
+import { EntryValues } from './entry-values.ts';
+import { type EnvFile, parseEnvFile } from './env-file.ts';
+import type { ServerSpec } from './server-plan.ts';
+import { type Slot, slotsOf } from './slots.ts';
+import { dotEnvBeside, type Found, type Surroundings } from './surroundings.ts';
+import { textOf } from './tree.ts';
+import { hasStrayReference, type Reference, referencesIn } from './variables.ts';
+
+/** One variable in one place. */
+export interface Use {
+  slot: Slot;
+  reference: Reference;
+  found: Found;
+}
+
+/** An entry with everything that it refers to looked up. */
+export type Resolution = {
+  entry: Entry;
+  values: EntryValues;
+  uses: Use[];
+  supplied: Supplied;
+  diagnostics: Diagnostic[];
+} & ({ spec: ServerSpec; held?: undefined } | { spec?: undefined; held: HeldHealth });
+
+export function lookUpUses(entry: Entry, surroundings: Surroundings): Promise<Use[]> {
+  const uses = slotsOf(entry).flatMap((slot) => referencesIn(slot.text).map((reference) => ({ slot, reference })));
+  return Promise.all(
+    uses.map(async (use) => ({ ...use, found: await surroundings.lookUp(use.reference, entry.file) })),
+  );
+}
+
+function slotProblems({ field, key, place, text }: Slot, filled = ''): [Diagnostic['severity'], Problem][] {
+  const problems: [Diagnostic['severity'], Problem][] = [];
+  const note = (severity: Diagnostic['severity'], code: string, message: string, fix: string) =>
+    problems.push([severity, { code, message, fix }]);
+  if (findSecrets(key, text).length > 0) {
+    const fix = 'Store it with `patchbay secret set NAME`, and write ${NAME} in its place.';
+    note('warning', 'literal-secret', `A secret seems to be written out in ${place}.`, fix);
+  }
+  if (hasStrayReference(text)) {
+    const fix = 'Write ${NAME}, ${env:NAME}, ${keychain:NAME} or ${NAME:-default}, or $${ for the text itself.';
+    note('warning', 'stray-reference', `A \${...} in ${place} is not a variable, and stays as text.`, fix);
+  }
+  if (field === 'command' && /^[^\s\\/${]+\s+\S/.test(text)) {
+    note('warning', 'command-with-arguments', 'The command seems to include its arguments.', 'Move them to args.');
+  }
+  if (/^[\u2018\u201C].*[\u2019\u201D]$/.test(text)) {
+    note('warning', 'curly-quotes', `The curly quotes around ${place} are part of the value.`, 'Use plain quotes.');
+  }
+  if (filled.includes('\0')) note('error', 'invalid-value', `There is a NUL character in ${place}.`, 'Remove it.');
+  return problems;
+}
+
+function missingProblem(missing: Use[]): Problem {
+  const names = [...new Set(missing.map(({ reference }) => reference.name))];
+  const [{ reference, found } = { reference: undefined, found: undefined }] = missing;
+  const cause = found?.source === 'missing' ? found.problem : undefined;
+  const message = `${names.join(', ')} ${names.length > 1 ? 'have' : 'has'} no value.`;
+  if (cause) return { ...cause, message: `${message} ${cause.message}` };
+  const store = `Run \`patchbay secret set ${reference?.name}\``;
+  const fixes = {
+    env: `Set ${reference?.name} in the environment, then start Patchbay again.`,
+    keychain: `${store}.`,
+    anywhere: `${store}, or set it in the environment or in .env beside the file.`,
+  };
+  return { code: 'missing-secret', message, fix: fixes[reference?.only ?? 'anywhere'] };
+}
+
+const doubtsAbout = (entry: Entry, file: string, doubts: EnvFile['doubts']): Diagnostic[] =>
+  doubts.slice(0, 10).map(({ line, message, fix }) => ({
+    ...diagnose(entry, 'warning', { line }, { code: 'env-file-line', message, fix }),
+    file,
+  }));
+
+/** Only about lines that this entry uses, or that may be the one it misses. */
+async function dotEnvDoubts(entry: Entry, uses: Use[], surroundings: Surroundings): Promise<Diagnostic[]> {
+  const asked = uses.filter(({ reference, found }) => !reference.only && ['.env', 'missing'].includes(found.source));
+  if (asked.length === 0) return [];
+  const doubts = await surroundings.dotEnv(entry.file).then(
+    (file) => file.doubts,
+    () => [],
+  );
+  const concerns = (name?: string) =>
+    asked.some(({ reference, found }) => (name ? reference.name === name : found.source === 'missing'));
+  return doubtsAbout(
+    entry,
+    dotEnvBeside(entry.file),
+    doubts.filter(({ name }) => concerns(name)),
+  );
+}
+
+async function readSupplied(values: EntryValues, surroundings: Surroundings): Promise<Supplied> {
+  const { entry } = values;
+  const field = entry.transport === 'stdio' ? 'env_file' : 'ca_file';
+  const file = values.path(field);
+  const envFile = new Map<string, string>();
+  if (!file) return { envFile };
+  try {
+    const { text, exists } = await surroundings.read(file);
+    if (!exists) throw new Failure(fileMissing(file));
+    if (field === 'env_file') {
+      const parsed = parseEnvFile(text, 'env_file');
+      values.diagnostics.push(...doubtsAbout(entry, file, parsed.doubts));
+      return { envFile: parsed.values };
+    }
+    if (text.includes('-----BEGIN CERTIFICATE-----')) return { envFile, ca: text.trim() };
+    values.reject(field, 'ca_file holds no PEM certificate.', 'Export the certificate in PEM (Base64) format.');
+  } catch (error) {
+    const { message, fix } = problemOf(error);
+    const written = textOf(entry.fields.get(field)) ?? '';
+    values.reject(field, `${field}: ${written.includes('${') ? message.replace(file, () => written) : message}`, fix);
+  }
+  return { envFile };
+}
+
+function holdOf(entry: Entry, diagnostics: Diagnostic[], missing: Use[]): HeldHealth | undefined {
+  if (!entry.enabled) return { state: 'disabled' };
+  const reason = diagnostics.find(({ severity, code }) =>
+    isSupported(entry) ? severity === 'error' : code === 'unsupported-transport',
+  );
+  if (reason) {
+    const { code, message, fix } = reason;
+    return { state: isSupported(entry) ? 'invalid' : 'unsupported', problem: { code, message, fix } };
+  }
+  if (missing.length === 0) return undefined;
+  const names = new Set(missing.map(({ reference }) => reference.name));
+  return { state: 'needs-secret', problem: missingProblem(missing), missing: [...names] };
+}
+
+/** With `lookUp` off, nothing outside the entry is read, and only what is written out is judged. */
+export async function resolveEntry(
+  entry: Entry,
+  surroundings: Surroundings,
+  lookUp = entry.enabled,
+): Promise<Resolution> {
+  const live = lookUp && isSupported(entry);
+  const uses = live ? await lookUpUses(entry, surroundings) : [];
+  const values = new EntryValues(entry, new Map(uses.map(({ reference, found }) => [reference.written, found])));
+  const supplied = live ? await readSupplied(values, surroundings) : { envFile: new Map() };
+  const spec = buildSpec(values, supplied);
+  const missing = uses.filter(({ found }) => found.source === 'missing');
+  const diagnostics = [
+    ...entry.diagnostics,
+    ...(isSupported(entry) ? values.diagnostics : []),
+    ...slotsOf(entry).flatMap((slot) =>
+      slotProblems(slot, values.fill(slot.text)).map(([severity, problem]) => diagnose(entry, severity, slot, problem)),
+    ),
+    ...missing.map((use) => diagnose(entry, 'warning', use.slot, missingProblem([use]))),
+    ...(await dotEnvDoubts(entry, uses, surroundings)),
+  ];
+  const held = holdOf(entry, diagnostics, missing);
+  return { entry, values, uses, supplied, diagnostics, ...(held ? { held } : { spec }) };
+}
+
+export function isSecretUse({ slot, reference, found: { source, value = '' } }: Use): boolean {
+  if (source === 'keychain' || source === 'missing') return true;
+  if (source === 'default') return false;
+  return mayBeSecret(reference.name, value) || findSecrets(slot.key, value).includes(value.trim());
+}
+
+/** Every value that must be kept out of logs once the server has been given it. */
+export function secretsOf({ entry, values, uses, supplied }: Resolution): string[] {
+  const loose = (name: string, value: string) => (mayBeSecret(name, value) ? [value] : []);
+  return [
+    ...uses.filter(isSecretUse).map(({ found }) => found.value ?? ''),
+    ...slotsOf(entry).flatMap(({ field, key, text }) => {
+      const filled = values.fill(text) ?? text;
+      return [...findSecrets(key, filled), ...(field === 'headers' ? loose(key, filled) : [])];
+    }),
+    ...[...supplied.envFile].flatMap(([name, value]) => [...findSecrets(name, value), ...loose(name, value)]),
+  ].flatMap((secret) => [secret, percentDecode(secret)]);
+}

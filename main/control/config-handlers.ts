@@ -1,0 +1,64 @@
+import { checkText } from '../config/check.ts';
+import type { Configuration } from '../config/configuration.ts';
+import { Editor } from '../config/editor.ts';
+import type { Entry } from '../config/entry.ts';
+import { approve, link, linkedName, unlink } from '../config/linking.ts';
+import type { ServerSpec } from '../config/server-plan.ts';
+import { readUserFile, replaceUserFile } from '../config/user-file.ts';
+import type { Handlers } from '../contract/call.ts';
+import type { configCalls } from '../contract/config.ts';
+import type { Vault } from '../secrets/vault.ts';
+
+interface Dependencies {
+  configuration: Configuration;
+  vault: Vault;
+  /** Connects once, and hangs up. */
+  probe(spec: ServerSpec): Promise<{ tools: number; software: string | null }>;
+}
+
+export function configHandlers({ configuration, vault, probe }: Dependencies): Handlers<typeof configCalls> {
+  const editor = new Editor(configuration, vault);
+  /** No other file can be read or written through these calls. */
+  const managed = async (file = configuration.file) =>
+    file === configuration.file ? file : linkedName(configuration, file);
+
+  return {
+    async 'config.read'(input) {
+      const file = await managed(input.file);
+      const { text, revision } = await readUserFile(file);
+      return { file, text, revision };
+    },
+    async 'config.check'(input) {
+      const file = await managed(input.file);
+      const amongTheOthers = (entries: Entry[]) =>
+        [configuration.file, ...configuration.links.files].flatMap((each) =>
+          each === file
+            ? entries.map((entry) => configuration.withSettings(entry))
+            : configuration.entries.filter((entry) => entry.file === each),
+        );
+      return (await checkText(file, input.text, configuration.surroundings(), amongTheOthers)).diagnostics;
+    },
+    async 'config.write'(input) {
+      const file = await managed(input.file);
+      const { text, revision } = await replaceUserFile(file, input.text, input.revision);
+      await configuration.load();
+      return { file, text, revision };
+    },
+    'entry.read': ({ name }) => editor.read(name),
+    'entry.check': (proposal) => editor.check(proposal),
+    async 'entry.test'(proposal) {
+      const spec = await editor.specOf(proposal);
+      const start = performance.now();
+      return { ...(await probe(spec)), durationMs: Math.round(performance.now() - start) };
+    },
+    'entry.save': ({ draft, secrets, replaces }) =>
+      editor.save({ draft, secrets, replaces: replaces?.name }, replaces?.revision),
+    'entry.remove': async ({ name }) => ({ undo: await editor.remove(name) }),
+    'entry.restore': ({ undo }) => editor.restore(undo),
+    'entry.enable': ({ name, enabled }) => editor.enable(name, enabled),
+    'link.list': () => configuration.reviews(),
+    'link.add': ({ file }) => link(configuration, file),
+    'link.approve': ({ file, servers }) => approve(configuration, file, servers),
+    'link.remove': ({ file }) => unlink(configuration, file),
+  };
+}

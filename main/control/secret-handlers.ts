@@ -1,0 +1,63 @@
+import type { Configuration } from '../config/configuration.ts';
+import { lookUpUses } from '../config/resolve-entry.ts';
+import type { Handlers } from '../contract/call.ts';
+import { Failure, type Problem, problemOf } from '../contract/problem.ts';
+import type { SecretInfo, SecretsOverview, secretCalls } from '../contract/secrets.ts';
+import type { Vault } from '../secrets/vault.ts';
+
+interface Dependencies {
+  configuration: Configuration;
+  vault: Vault;
+}
+
+/** Servers that are off count too, so that their secrets are not taken for unused. */
+async function overview({ configuration, vault }: Dependencies): Promise<SecretsOverview> {
+  const surroundings = configuration.surroundings();
+  let problem: Problem | null = null;
+  const [stored, ...usesByServer] = await Promise.all([
+    vault.names().catch((error: unknown): string[] => {
+      problem = problemOf(error);
+      return [];
+    }),
+    ...configuration.entries.map(async (entry) => ({
+      server: entry.name,
+      uses: await lookUpUses(entry, surroundings),
+    })),
+  ]);
+
+  const secrets = new Map(
+    stored.map((name): [string, SecretInfo] => [name, { name, source: 'keychain', stored: true, usedBy: [] }]),
+  );
+  for (const { server, uses } of usesByServer) {
+    for (const {
+      reference: { name },
+      found: { source },
+    } of uses) {
+      const secret = secrets.get(name) ?? { name, source, stored: false, usedBy: [] };
+      if (secret.usedBy.length === 0 || source === 'missing') secret.source = source;
+      if (!secret.usedBy.includes(server)) secret.usedBy.push(server);
+      secrets.set(name, secret);
+    }
+  }
+  return { store: vault.kind, problem, secrets: [...secrets.values()].sort((a, b) => a.name.localeCompare(b.name)) };
+}
+
+export function secretHandlers({ configuration, vault }: Dependencies): Handlers<typeof secretCalls> {
+  return {
+    'secret.list': () => overview({ configuration, vault }),
+    async 'secret.set'({ name, value }) {
+      await vault.set(name, value);
+      await configuration.load();
+    },
+    async 'secret.delete'({ name }) {
+      if (!(await vault.delete(name))) {
+        throw new Failure({
+          code: 'unknown-secret',
+          message: `No secret named ${name} is stored.`,
+          fix: 'See `patchbay secret list`.',
+        });
+      }
+      await configuration.load();
+    },
+  };
+}
