@@ -10,6 +10,7 @@ const VERSION = 1;
 /** How long another process's write is waited for. Calls wait too, so it is better to try again later. */
 const LOCK_WAIT_MS = 20;
 const PRUNED_AT_ONCE = 5000;
+const MAX_REMEMBERED = 2000;
 
 // No index: each would double the cost of a row, and reads walk the ids in slices anyway.
 // `action` is a call's method or an event's name; `text` is a call's tool or an event's message.
@@ -46,7 +47,9 @@ const valuesOf = (row: ActivityRow) =>
       ]
     : [row.at, row.kind, row.agent, row.client, row.server, row.event, row.message];
 
-export const oldestKept = ({ retentionDays }: Retention): number => Date.now() - retentionDays * 86_400_000;
+/** It moves once a minute, so that queries repeat exactly and can be remembered. */
+export const oldestKept = ({ retentionDays }: Retention): number =>
+  (Math.floor(Date.now() / 60_000) - retentionDays * 24 * 60) * 60_000;
 
 const sqliteCodeOf = (error: unknown) => (error instanceof Error && 'sqliteCode' in error ? error.sqliteCode : 0);
 /** SQLITE_CORRUPT or SQLITE_NOTADB. */
@@ -65,6 +68,7 @@ export function setAside(path: string): string {
 export class ActivityFile {
   readonly #database: Database;
   readonly #statements = new Map<string, Statement>();
+  readonly #remembered = new Map<string, number>();
 
   constructor(path: string) {
     this.#database = connect(path, LOCK_WAIT_MS);
@@ -94,6 +98,18 @@ export class ActivityFile {
     return statement;
   }
 
+  /**
+   * Runs a query for one `number` about a range of existing ids. Those rows never change, so the answer holds until
+   * some are removed. A live view asks after every batch, and this way pays only for the newest range.
+   */
+  remembered(sql: string, ...values: unknown[]): number {
+    const key = JSON.stringify([sql, values]);
+    const number: number = this.#remembered.get(key) ?? this.statement(sql).get(...values).number;
+    if (this.#remembered.size >= MAX_REMEMBERED) this.#remembered.clear();
+    this.#remembered.set(key, number);
+    return number;
+  }
+
   /** Stores all the rows or none, and fills in their ids. SQLite picks those, since another process may write too. */
   append(rows: ActivityRow[]): void {
     const { lastInsertRowid } = this.statement(INSERT).run(JSON.stringify(rows.map(valuesOf)));
@@ -119,7 +135,7 @@ export class ActivityFile {
     if (bytes > limit) {
       // A little more than needed, so that the next batch does not come here again.
       const excess = Math.ceil((last - first + 1) * (1 - (0.95 * limit) / bytes));
-      this.statement('DELETE FROM activity WHERE id < ?').run(first + Math.min(excess, PRUNED_AT_ONCE));
+      this.#remove('id < ?', first + Math.min(excess, PRUNED_AT_ONCE));
       // Only a checkpoint gives the room back to the disk.
       this.#database.exec('PRAGMA wal_checkpoint(PASSIVE)');
       return true;
@@ -128,9 +144,13 @@ export class ActivityFile {
     // A row from the future was written under a wrong clock, and says nothing about the rows after it.
     const at: number | undefined = this.statement('SELECT at FROM activity WHERE id = ?').get(first)?.at;
     if (at !== undefined && at >= oldest && at <= Date.now()) return false;
-    return (
-      this.statement('DELETE FROM activity WHERE id < ? AND at < ?').run(first + PRUNED_AT_ONCE, oldest).changes > 0
-    );
+    return this.#remove('id < ? AND at < ?', first + PRUNED_AT_ONCE, oldest);
+  }
+
+  #remove(condition: string, ...values: number[]): boolean {
+    const { changes } = this.statement(`DELETE FROM activity WHERE ${condition}`).run(...values);
+    if (changes > 0) this.#remembered.clear();
+    return changes > 0;
   }
 
   close(): void {

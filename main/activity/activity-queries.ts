@@ -47,12 +47,11 @@ function slices(file: ActivityFile, { after = 0, before = Infinity }: Selection,
 /** Newest first. */
 export async function pageOf(file: ActivityFile, selection: Selection, offset: number, limit: number) {
   const { clauses, values } = matching(selection);
-  const count = file.statement(`SELECT count(*) matches ${clauses}`);
   const select = file.statement(`SELECT ${ROW} json ${clauses} ORDER BY id DESC LIMIT ? OFFSET ?`);
   const rows: ActivityRow[] = [];
   let total = 0;
   for (const slice of slices(file, selection, SCANNED_AT_ONCE).reverse()) {
-    const { matches } = count.get(...slice, ...values);
+    const matches = file.remembered(`SELECT count(*) number ${clauses}`, ...slice, ...values);
     const skipped = Math.max(0, offset - total);
     if (skipped < matches && rows.length < limit) {
       for (const { json } of select.all(...slice, ...values, limit - rows.length, skipped)) rows.push(JSON.parse(json));
@@ -91,13 +90,15 @@ export async function latencyOf(file: ActivityFile, server: string, spanMs: numb
     durations: [],
   }));
   for (const slice of slices(file, selection, SCANNED_AT_ONCE)) {
+    await setImmediate();
+    if (file.remembered('SELECT ifnull(max(at), 0) number FROM activity WHERE id BETWEEN ? AND ?', ...slice) < since)
+      continue;
     for (const { bucket, errors, durations } of select.all(since, width, ...slice, ...values)) {
       const tally = tallies[bucket];
       if (!tally) continue;
       tally.errors += errors;
       tally.durations.push(...JSON.parse(durations));
     }
-    await setImmediate();
   }
   return tallies.map(({ errors, durations }, index) => {
     const sorted = Float64Array.from(durations).sort();

@@ -216,7 +216,7 @@ describe('retention', () => {
     retention.retentionDays = 2;
     expect(toolsOf(await call('activity.list'))).toEqual(['new', 'future']);
     retention.retentionDays = 30;
-    expect(toolsOf(await call('activity.list'))).toEqual(['new', 'future']);
+    expect(await call('activity.list')).toMatchObject({ total: 2, rows: [{ tool: 'new' }, { tool: 'future' }] });
   });
 
   test('shrinks the file to its limit and keeps the newest rows', async () => {
