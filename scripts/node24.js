@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join } from 'node:path';
 import spawn from 'cross-spawn';
@@ -7,6 +7,14 @@ const MAJOR = 24;
 
 /** A place in the user's cache folder, for tools too large or too new to be dependencies. */
 export const cacheFolder = (name) => join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), name);
+
+/** Installs what a manifest names into a folder of its own. True when it worked. */
+export function npmInstall(folder, manifest, env = process.env) {
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, 'package.json'), JSON.stringify({ private: true, ...manifest }, null, 2));
+  const stdio = ['ignore', process.stderr, process.stderr];
+  return spawn.sync('npm', ['install', '--prefix', folder, '--no-audit', '--no-fund'], { env, stdio }).status === 0;
+}
 
 const isNewEnough = (program) =>
   existsSync(program) &&
@@ -20,26 +28,19 @@ export function node24() {
   if (Number.parseInt(process.versions.node, 10) >= MAJOR) return process.execPath;
   const prefix = cacheFolder('patchbay-node24');
   const windows = process.platform === 'win32';
-  const sources = [
-    {
-      program: join(prefix, windows ? 'node.exe' : 'bin/node'),
-      install: ['micromamba', 'create', '-y', '-q', '-p', prefix, '-c', 'conda-forge', `nodejs=${MAJOR}`],
-    },
-    {
-      program: join(prefix, 'node_modules/node/bin', windows ? 'node.exe' : 'node'),
-      // The package's install script is what fetches the program.
-      install: ['npm', 'install', '--prefix', prefix, '--no-audit', '--no-fund', `node@${MAJOR}`],
-    },
-  ];
-  const installed = sources.find(({ program }) => isNewEnough(program));
-  if (installed) return installed.program;
+  const fromConda = join(prefix, windows ? 'node.exe' : 'bin/node');
+  const fromNpm = join(prefix, 'node_modules/node/bin', windows ? 'node.exe' : 'node');
+  const installed = [fromConda, fromNpm].find(isNewEnough);
+  if (installed) return installed;
 
   console.error(`Installing Node ${MAJOR} into ${prefix}`);
-  mkdirSync(dirname(prefix), { recursive: true });
-  for (const { program, install } of sources) {
-    spawn.sync(install[0], install.slice(1), { stdio: ['ignore', process.stderr, process.stderr] });
-    if (isNewEnough(program)) return program;
-  }
+  const stdio = ['ignore', process.stderr, process.stderr];
+  spawn.sync('micromamba', ['create', '-y', '-q', '-p', prefix, '-c', 'conda-forge', `nodejs=${MAJOR}`], { stdio });
+  if (isNewEnough(fromConda)) return fromConda;
+
+  // The package's install script is what fetches the program.
+  npmInstall(prefix, { dependencies: { node: String(MAJOR) }, allowScripts: { node: true } });
+  if (isNewEnough(fromNpm)) return fromNpm;
   throw new Error(`Node ${MAJOR} could not be installed. Install it yourself, and run this script with it.`);
 }
 

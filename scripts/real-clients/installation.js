@@ -1,9 +1,8 @@
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import spawn from 'cross-spawn';
-import { cacheFolder, node24, pathWith } from '../node24.js';
+import { cacheFolder, node24, npmInstall, pathWith } from '../node24.js';
 import { CLIENTS } from './clients.js';
 
 const manifestOf = (folder, client) => join(folder, 'node_modules', client.package, 'package.json');
@@ -13,17 +12,11 @@ function install(folder, node) {
   console.error(`Installing the clients (1.7 GB) into ${folder}`);
   const clients = Object.values(CLIENTS);
   const manifest = {
-    private: true,
     dependencies: Object.fromEntries(clients.map((client) => [client.package, client.version])),
     allowScripts: Object.fromEntries(clients.map((client) => [client.package, client.needsInstallScript === true])),
   };
-  mkdirSync(folder, { recursive: true });
-  writeFileSync(join(folder, 'package.json'), JSON.stringify(manifest, null, 2));
-  const { status } = spawn.sync('npm', ['install', '--prefix', folder, '--no-audit', '--no-fund'], {
-    env: { ...process.env, PATH: pathWith(node) },
-    stdio: ['ignore', process.stderr, process.stderr],
-  });
-  if (status !== 0) throw new Error('The clients could not be installed.');
+  if (!npmInstall(folder, manifest, { ...process.env, PATH: pathWith(node) }))
+    throw new Error('The clients could not be installed.');
 }
 
 /** The rows of CLIENTS with the command that starts each, installed first if need be. Clients on PATH are never used. */
