@@ -113,6 +113,7 @@ export const inputs = {
       label: name,
       query: described(text(boardLimits.query, { blank: true }), 'Words that must all occur, in any text of the task'),
       ready: flag,
+      blocked: flag,
       archived: described(flag, 'Search the archive instead'),
       limit: described(integer(1, boardLimits.page), `Default ${DEFAULT_PAGE}`),
       cursor: described(text(200, { blank: true }), 'The nextCursor of the page before'),

@@ -4,6 +4,9 @@ import type { Card } from './record.ts';
 import { quoted, Refusal } from './refusal.ts';
 import type { Sql } from './sql.ts';
 
+/** Of labels, and of assignees: the most used ones. */
+const MOST_FACETS = 200;
+
 /** The id of the project that has this id or name. */
 export const findProject = (sql: Sql, named: string): string | undefined =>
   sql.column<string>('SELECT id FROM projects WHERE id_key = ?1 OR name_key = ?1', nameKey(named))[0];
@@ -69,7 +72,9 @@ export function tally(sql: Sql, card: Card, step: 1 | -1): void {
 export function facetsOf(sql: Sql, projectId: string): Facets {
   const inUse = (kind: string) =>
     sql.all<{ name: string; hue: number }>(
-      'SELECT name, hue FROM tallies WHERE kind = ? AND project = ? AND tasks > 0 ORDER BY key',
+      `SELECT name, hue FROM (
+         SELECT * FROM tallies WHERE kind = ? AND project = ? AND tasks > 0 ORDER BY tasks DESC LIMIT ${MOST_FACETS}
+       ) ORDER BY key`,
       kind,
       projectId,
     );

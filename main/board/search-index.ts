@@ -17,6 +17,7 @@ export interface Search {
   label?: string;
   query?: string;
   ready?: boolean;
+  blocked?: boolean;
   archived?: boolean;
 }
 
@@ -41,6 +42,7 @@ export function index(sql: Sql, task: TaskRecord, comments: string[]): void {
     statusTerm(task.status, task.archived),
     term('assignee', task.assignee?.name),
     term(isReady(task) ? 'ready' : 'unready'),
+    term(task.blocker ? 'blocked' : 'unblocked'),
     ...task.labels.map((label) => term('label', label)),
     words.join(' '),
   ];
@@ -72,6 +74,7 @@ export function find(sql: Sql, search: Search, limit: number, cursor?: string): 
     search.assignee !== undefined && term('assignee', search.assignee ?? ''),
     search.label !== undefined && term('label', search.label),
     search.ready !== undefined && term(search.ready ? 'ready' : 'unready'),
+    search.blocked !== undefined && term(search.blocked ? 'blocked' : 'unblocked'),
     ...phrases,
   ];
   return sql.column(

@@ -92,6 +92,7 @@ test('after any run of changes, pages and counts agree with the tasks themselves
         .filter(({ status }) => isOpen(status))
         .sort((a, b) => PRIORITIES.indexOf(a.priority) - PRIORITIES.indexOf(b.priority));
       const idsOf = (wanted) => open.filter(wanted).map((task) => task.id);
+      expect(await pages({ blocked: true })).toEqual(idsOf((task) => task.blocked));
       expect(await pages({ ready: true })).toEqual(idsOf((task) => task.ready));
       expect(await pages({ label: 'a', ready: false })).toEqual(
         idsOf((task) => !task.ready && task.labels.includes('a')),

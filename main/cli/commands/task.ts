@@ -13,13 +13,14 @@ interface ListOptions extends BoardOptions {
   assignee?: string;
   label?: string;
   ready?: true;
+  blocked?: true;
   archived?: true;
   limit?: number;
 }
 
 async function search(session: Session, words: string[], options: ListOptions): Promise<TaskSummary[]> {
-  const { server, project: projectId, status, assignee, label, ready, archived, limit = Infinity } = options;
-  const filter = { projectId, status, assignee, label, ready, archived, query: words.join(' ') || undefined };
+  const { server, project: projectId, status, assignee, label, ready, blocked, archived, limit = Infinity } = options;
+  const filter = { projectId, status, assignee, label, ready, blocked, archived, query: words.join(' ') || undefined };
   const tasks: TaskSummary[] = [];
   let cursor: string | undefined;
   do {
@@ -40,6 +41,7 @@ export function register(program: Command, session: Session): void {
     .option('--assignee <name>', 'a name, "me" or "none"')
     .option('--label <name>', 'only tasks with this label')
     .option('--ready', 'only tasks that can be claimed')
+    .option('--blocked', 'only blocked tasks')
     .option('--archived', 'look in the archive')
     .option('--limit <count>', 'stop after this many', wholeNumber)
     .action(async (words: string[], options: ListOptions) => {
