@@ -1,0 +1,112 @@
+import { Plus, SquareKanban } from 'lucide-react';
+import { useState } from 'react';
+import type { Status } from '../../main/contract/board-task.ts';
+import { useSnapshot } from '../gateway/use-snapshot.ts';
+import { navigate, useRoute } from '../shell/route.ts';
+import { Button } from '../ui/button.tsx';
+import { EmptyState } from '../ui/empty-state.tsx';
+import { ProblemNotice } from '../ui/notice.tsx';
+import { Page } from '../ui/page.tsx';
+import { Select } from '../ui/select.tsx';
+import { BoardMenu } from './board-menu.tsx';
+import { ProjectBoard } from './project-board.tsx';
+import { SourceProvider, useBoard, useSource } from './source.tsx';
+import { TaskDialog } from './task-dialog.tsx';
+import { NewTaskDialog } from './task-editor.tsx';
+import { useStored } from './use-stored.ts';
+
+/** `/board`, with a task open at `/board/TASK`, or at `/board/TASK/SERVER` for one on a server's board. */
+export function BoardView() {
+  const [server, setServer] = useStored<string>('server');
+  return (
+    <SourceProvider key={JSON.stringify([server])} server={server}>
+      <SourceBoard onServer={setServer} />
+    </SourceProvider>
+  );
+}
+
+function SourceBoard({ onServer }: { onServer: (server: string | undefined) => void }) {
+  const { server } = useSource();
+  const [, taskId, taskServer] = useRoute();
+  const { value: projects, problem, refresh } = useBoard('board.projects', {});
+  const [chosen, choose] = useStored<string>(`project on ${server ?? ''}`);
+  const [creating, setCreating] = useState<{ status?: Status; projectId?: string }>();
+  const project = projects?.find(({ id }) => id === chosen) ?? projects?.[0];
+  const create = (status?: Status) => setCreating({ status, projectId: project?.name });
+
+  return (
+    <Page
+      title="Board"
+      aside={
+        <>
+          <SourcePicker onChange={onServer} />
+          {projects && project && (
+            <Select
+              label="Project"
+              hideLabel
+              className="board-picker"
+              options={projects.map(({ id, name }) => ({ value: id, label: name }))}
+              value={project.id}
+              onChange={choose}
+            />
+          )}
+        </>
+      }
+      actions={
+        <>
+          <BoardMenu project={project} onNewProject={() => setCreating({})} />
+          <Button variant="primary" icon={Plus} isDisabled={!projects} onPress={() => create()}>
+            New task
+          </Button>
+        </>
+      }
+    >
+      {problem && (
+        <div className="board-notice">
+          <ProblemNotice problem={problem} action={<Button onPress={refresh}>Try again</Button>} />
+        </div>
+      )}
+      {project && <ProjectBoard key={project.id} project={project} onCreate={create} />}
+      {projects?.length === 0 && (
+        <EmptyState
+          icon={SquareKanban}
+          title="No tasks yet"
+          action={
+            <>
+              <Button onPress={() => navigate('/agents')}>Connect an agent</Button>
+              <Button variant="primary" onPress={() => create()}>
+                Create a task
+              </Button>
+            </>
+          }
+        >
+          Every connected agent shares this board. Write down some work, then tell an agent to claim the next task.
+        </EmptyState>
+      )}
+      {creating && <NewTaskDialog {...creating} onCreated={choose} onClose={() => setCreating(undefined)} />}
+      {taskId !== undefined && (
+        <SourceProvider key={JSON.stringify([taskId, taskServer])} server={taskServer}>
+          <TaskDialog id={taskId} onProject={(id) => id && taskServer === server && choose(id)} />
+        </SourceProvider>
+      )}
+    </Page>
+  );
+}
+
+/** Shown only where there is a choice. */
+function SourcePicker({ onChange }: { onChange: (server: string | undefined) => void }) {
+  const { server } = useSource();
+  const { value: offered = [] } = useSnapshot('board.servers', {}, { staleOn: ['gateway.changed'] });
+  const servers = [...new Set(server === undefined ? offered : [...offered, server])];
+  if (servers.length === 0) return null;
+  return (
+    <Select
+      label="Board to show"
+      hideLabel
+      className="board-picker"
+      options={[{ value: undefined, label: 'This computer' }, ...servers.map((name) => ({ value: name, label: name }))]}
+      value={server}
+      onChange={onChange}
+    />
+  );
+}

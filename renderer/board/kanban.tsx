@@ -1,0 +1,94 @@
+import './kanban.css';
+import { Plus, UserRound } from 'lucide-react';
+import { type ComponentProps, useMemo, useState } from 'react';
+import { type Facets, type Project, STATUSES, type Status } from '../../main/contract/board-task.ts';
+import { formatNumber } from '../text/format.ts';
+import { IconButton } from '../ui/button.tsx';
+import { CardList, type Filter } from './card-list.tsx';
+import { Avatar, STATUS_LOOKS, withHue } from './looks.tsx';
+import { type Lane, MovingArea, nameOf, useCellMoving } from './moving.tsx';
+
+const COLUMN_PAGE = 25;
+const LANE_PAGE = 10;
+
+interface KanbanProps {
+  filter: Filter;
+  /** Exact, but known only for a whole project. */
+  counts: Project['counts'];
+  /** Who gets a lane, null standing for the unassigned. Undefined for plain columns. */
+  owners: (Facets['assignees'][number] | null)[] | undefined;
+  onCreate: (status: Status) => void;
+}
+
+export function Kanban({ filter, counts, owners, onCreate }: KanbanProps) {
+  const [found, setFound] = useState<Partial<Record<Status, string>>>({});
+  const names = JSON.stringify(owners?.map((owner) => owner?.name ?? null) ?? []);
+  const lanes = useMemo<Lane[]>(() => (names === '[]' ? [undefined] : JSON.parse(names)), [names]);
+  const countOf = (status: Status) => (counts ? formatNumber(counts[status] ?? 0) : !owners && found[status]);
+
+  return (
+    <MovingArea lanes={lanes}>
+      <div className="board-row board-heads">
+        {STATUSES.map((status) => {
+          const { label, Icon } = STATUS_LOOKS[status];
+          return (
+            <div key={status} className="board-head">
+              <Icon />
+              <h2>{label}</h2>
+              <span className="grow muted tabular">{countOf(status)}</span>
+              <IconButton size="small" icon={Plus} label={`New task in ${label}`} onPress={() => onCreate(status)} />
+            </div>
+          );
+        })}
+      </div>
+      {owners?.map((owner) => (
+        <div
+          key={JSON.stringify(owner?.name)}
+          className="board-lane agent-colours"
+          style={owner ? withHue(owner.hue) : undefined}
+        >
+          <h3 className="lane-head" data-owned={owner !== null || undefined}>
+            <span className="inline">
+              {owner ? <Avatar name={owner.name} hue={owner.hue} /> : <UserRound />}
+              {owner?.name ?? 'Unassigned'}
+            </span>
+          </h3>
+          <div className="board-row">
+            {STATUSES.map((status) => (
+              <Cell
+                key={status}
+                place={{ status, lane: owner?.name ?? null }}
+                filter={{ ...filter, assignee: owner?.name ?? 'none', status: [status], limit: LANE_PAGE }}
+              />
+            ))}
+          </div>
+        </div>
+      )) ?? (
+        <div className="board-lane board-row">
+          {STATUSES.map((status) => (
+            <Cell
+              key={status}
+              place={{ status, lane: undefined }}
+              filter={{ ...filter, status: [status], limit: COLUMN_PAGE }}
+              onFirstPage={({ count, more }) => {
+                const text = more ? `${count}+` : `${count}`;
+                setFound((all) => (all[status] === text ? all : { ...all, [status]: text }));
+              }}
+            />
+          ))}
+        </div>
+      )}
+    </MovingArea>
+  );
+}
+
+function Cell(props: ComponentProps<typeof CardList>) {
+  return (
+    <section {...useCellMoving(props.place)} className="board-cell" aria-label={nameOf(props.place)} tabIndex={-1}>
+      {/* Another filter makes another list, which starts at its top. */}
+      <div key={JSON.stringify(props.filter)} className="board-cell-scroller">
+        <CardList {...props} />
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,155 @@
+import { createContext, type DragEvent, type KeyboardEvent, type ReactNode, useMemo, useRef, useState } from 'react';
+import { VisuallyHidden } from 'react-aria-components';
+import { STATUSES, type Status, type TaskSummary } from '../../main/contract/board-task.ts';
+import { useAttempt } from '../ui/toast.tsx';
+import { useProvided } from '../ui/use-provided.ts';
+import { cardBeside, followCard } from './card-focus.ts';
+import { STATUS_LOOKS } from './looks.tsx';
+import { savedTask, useSource } from './source.tsx';
+
+// React Aria's drag and drop needs all of a list's items, and starts on Enter, which opens a card here.
+
+export const MOVE_HINT_ID = 'board-move-hint';
+const ARROWS = new Map<string, [across: number, down: number]>([
+  ['ArrowLeft', [-1, 0]],
+  ['ArrowRight', [1, 0]],
+  ['ArrowUp', [0, -1]],
+  ['ArrowDown', [0, 1]],
+]);
+
+/** An assignee's name, null for the tasks that have none, or undefined while there are no lanes. */
+export type Lane = string | null | undefined;
+
+export interface Place {
+  status: Status;
+  lane: Lane;
+}
+
+interface Carry {
+  /** As it was when it was picked up, so that a change since then is a conflict. */
+  task: TaskSummary;
+  from: Place;
+  to: Place;
+}
+
+interface Moving {
+  carry: Carry | null;
+  setCarry(carry: Carry | null): void;
+  step(across: number, down: number): void;
+  drop(to: Place): void;
+}
+
+const MovingContext = createContext<Moving | null>(null);
+
+const samePlace = (a: Place, b: Place) => a.status === b.status && a.lane === b.lane;
+const keyOf = ({ status, lane }: Place) => JSON.stringify([status, lane]);
+
+export const nameOf = ({ status, lane }: Place): string =>
+  lane === undefined ? STATUS_LOOKS[status].label : `${STATUS_LOOKS[status].label}, ${lane ?? 'Unassigned'}`;
+
+/** The board's area, within which cards are carried by pointer or keyboard. */
+export function MovingArea({ lanes, children }: { lanes: Lane[]; children: ReactNode }) {
+  const { mutate } = useSource();
+  const attempt = useAttempt();
+  const area = useRef<HTMLDivElement>(null);
+  const [carry, setCarry] = useState<Carry | null>(null);
+  const [outcome, setOutcome] = useState('');
+
+  const moving = useMemo<Moving>(() => {
+    const cellAt = (place: Place) =>
+      area.current?.querySelector<HTMLElement>(`[data-place="${CSS.escape(keyOf(place))}"]`);
+
+    async function save({ task, from }: Carry, to: Place) {
+      let { updatedAt } = task;
+      if (to.lane !== from.lane) {
+        ({ updatedAt } = savedTask(await mutate('update', { id: task.id, updatedAt, assignee: to.lane })));
+      }
+      if (to.status !== from.status) savedTask(await mutate('move', { id: task.id, updatedAt, status: to.status }));
+      setOutcome(`Moved ${task.id} to ${nameOf(to)}.`);
+    }
+
+    return {
+      carry,
+      setCarry(next) {
+        setCarry(next);
+        setOutcome('');
+      },
+      step(across, down) {
+        if (!carry) return;
+        const status = STATUSES[STATUSES.indexOf(carry.to.status) + across] ?? carry.to.status;
+        const index = lanes.indexOf(carry.to.lane) + down;
+        const to = { status, lane: index in lanes ? lanes[index] : carry.to.lane };
+        setCarry({ ...carry, to });
+        cellAt(to)?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+      },
+      drop(to) {
+        setCarry(null);
+        if (!carry || samePlace(carry.from, to)) return;
+        const cell = cellAt(to);
+        if (cell) followCard(cell, carry.task.id);
+        void attempt(() => save(carry, to));
+      },
+    };
+  }, [carry, lanes, mutate, attempt]);
+
+  return (
+    <MovingContext value={moving}>
+      <div ref={area} className="kanban" data-lanes={lanes[0] !== undefined || undefined}>
+        {children}
+      </div>
+      <VisuallyHidden id={MOVE_HINT_ID}>
+        Press Space to pick this task up, the arrow keys to choose a place, and Space again to drop it.
+      </VisuallyHidden>
+      <VisuallyHidden role="status">{carry ? `${carry.task.id} is over ${nameOf(carry.to)}.` : outcome}</VisuallyHidden>
+    </MovingContext>
+  );
+}
+
+export function useCardMoving(task: TaskSummary, place: Place) {
+  const { carry, setCarry, step, drop } = useProvided(MovingContext);
+  const carried = carry?.task.id === task.id;
+  const pickUp = () => setCarry({ task, from: place, to: place });
+
+  function onKeyDown(event: KeyboardEvent<HTMLElement>) {
+    const arrow = ARROWS.get(event.key);
+    if (arrow && carried) step(...arrow);
+    else if (arrow) cardBeside(event.currentTarget, ...arrow)?.focus();
+    else if (carried && (event.key === ' ' || event.key === 'Enter')) drop(carry.to);
+    else if (carried && event.key === 'Escape') setCarry(null);
+    else if (event.key === ' ') pickUp();
+    else return;
+    event.preventDefault();
+  }
+
+  return {
+    'data-carried': carried || undefined,
+    onKeyDown,
+    onBlur: () => carried && setCarry(null),
+    onDragEnd: () => setCarry(null),
+    onDragStart({ dataTransfer }: DragEvent) {
+      dataTransfer.clearData();
+      dataTransfer.setData('text/plain', task.id);
+      dataTransfer.effectAllowed = 'move';
+      pickUp();
+    },
+  };
+}
+
+export function useCellMoving(place: Place) {
+  const { carry, setCarry, drop } = useProvided(MovingContext);
+  const over = carry !== null && samePlace(carry.to, place);
+
+  function onDragOver(event: DragEvent) {
+    if (!carry) return;
+    event.preventDefault();
+    if (!over) setCarry({ ...carry, to: place });
+  }
+
+  return {
+    'data-place': keyOf(place),
+    'data-drop': over && !samePlace(carry.from, place) ? `Move to ${nameOf(place)}` : undefined,
+    onDragEnter: onDragOver,
+    onDragOver,
+    onDrop: () => drop(place),
+  };
+}

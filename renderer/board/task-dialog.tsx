@@ -1,0 +1,157 @@
+import './task.css';
+import { Archive, ArchiveRestore, Ban, Pencil } from 'lucide-react';
+import { type ReactNode, useEffect, useEffectEvent, useState } from 'react';
+import type { Task, TaskLink } from '../../main/contract/board-task.ts';
+import { navigate } from '../shell/route.ts';
+import { ActionButton } from '../ui/action-button.tsx';
+import { Button, IconButton } from '../ui/button.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import { Notice, ProblemNotice } from '../ui/notice.tsx';
+import { useAttempt } from '../ui/toast.tsx';
+import { Checkbox } from '../ui/toggles.tsx';
+import { draftKey } from './draft.ts';
+import { LineDialog } from './line-dialog.tsx';
+import { STATUS_LOOKS } from './looks.tsx';
+import { Markdown } from './markdown.tsx';
+import { taskRoute, useBoard, useSource } from './source.tsx';
+import { TaskActivity } from './task-activity.tsx';
+import { EditTaskDialog } from './task-editor.tsx';
+import { TaskProperties } from './task-properties.tsx';
+import { type Change, useChange } from './use-change.ts';
+import { readStored } from './use-stored.ts';
+
+const close = () => navigate('/board');
+
+export function TaskDialog({ id, onProject }: { id: string; onProject: (projectId: string) => void }) {
+  const { value: task, problem } = useBoard('board.get', { id });
+  const showProject = useEffectEvent(onProject);
+  const projectId = task?.projectId;
+  useEffect(() => {
+    if (projectId !== undefined) showProject(projectId);
+  }, [projectId]);
+
+  if (task) return <OpenTask task={task} notices={problem && <ProblemNotice problem={problem} />} />;
+  return (
+    problem && (
+      <Dialog title={id} onClose={close}>
+        <ProblemNotice problem={problem} />
+      </Dialog>
+    )
+  );
+}
+
+function OpenTask({ task, notices }: { task: Task; notices: ReactNode }) {
+  const { server } = useSource();
+  const attempt = useAttempt();
+  const change = useChange(task);
+  const [asking, setAsking] = useState<'edit' | 'block'>();
+  const archive = (archived: boolean) => change('update', () => ({ archived }));
+  const { blocker } = task;
+
+  return (
+    <Dialog
+      size="large"
+      title={task.title}
+      description={`${task.id} in ${task.projectId}`}
+      notices={notices}
+      onClose={close}
+      tools={
+        <>
+          <Button icon={Pencil} onPress={() => setAsking('edit')}>
+            {readStored(draftKey(server, task)) ? 'Resume editing' : 'Edit'}
+          </Button>
+          {!blocker && <IconButton icon={Ban} label="Block" onPress={() => setAsking('block')} />}
+          {!task.archived && <IconButton icon={Archive} label="Archive" onPress={() => attempt(() => archive(true))} />}
+        </>
+      }
+    >
+      {task.archived && (
+        <Notice
+          title="This task is archived."
+          action={
+            <ActionButton icon={ArchiveRestore} action={() => archive(false)}>
+              Restore
+            </ActionButton>
+          }
+        />
+      )}
+      {blocker && (
+        <Notice
+          tone="warning"
+          title={`Blocked by ${blocker.by}`}
+          action={<ActionButton action={() => change('unblock')}>Unblock</ActionButton>}
+        >
+          {blocker.reason}
+        </Notice>
+      )}
+      <div className="task-layout">
+        <div className="task-main">
+          {task.body.trim() ? <Markdown text={task.body} /> : <p className="muted">No description.</p>}
+          <Criteria task={task} change={change} />
+          <Links title="Depends on" links={task.dependencies} />
+          <Links title="Needed by" links={task.dependents} />
+          <TaskActivity task={task} />
+        </div>
+        <TaskProperties task={task} change={change} />
+      </div>
+      {asking === 'edit' && <EditTaskDialog task={task} onClose={() => setAsking(undefined)} />}
+      {asking === 'block' && (
+        <LineDialog
+          title={`Block ${task.id}`}
+          label="Reason"
+          description="No agent can claim a blocked task."
+          verb="Block"
+          action={(reason) => change('block', () => ({ reason }))}
+          onClose={() => setAsking(undefined)}
+        />
+      )}
+    </Dialog>
+  );
+}
+
+function Criteria({ task: { acceptanceCriteria: criteria }, change }: { task: Task; change: Change }) {
+  const attempt = useAttempt();
+  if (criteria.length === 0) return null;
+  const tick = (index: number, done: boolean) =>
+    change('update', ({ acceptanceCriteria }) => ({
+      acceptanceCriteria: acceptanceCriteria.map((old, at) => ({
+        text: old.text,
+        done: at === index ? done : old.done,
+      })),
+    }));
+  return (
+    <div className="task-part">
+      <h3>
+        Acceptance criteria{' '}
+        <span className="muted">
+          {criteria.filter(({ done }) => done).length} of {criteria.length}
+        </span>
+      </h3>
+      {criteria.map(({ text, done }, index) => (
+        <Checkbox key={index} isSelected={done} onChange={(ticked) => attempt(() => tick(index, ticked))}>
+          <span className={done ? 'grow muted' : 'grow'}>{text}</span>
+        </Checkbox>
+      ))}
+    </div>
+  );
+}
+
+function Links({ title, links }: { title: string; links: TaskLink[] }) {
+  const { server } = useSource();
+  if (links.length === 0) return null;
+  return (
+    <div className="task-part">
+      <h3>{title}</h3>
+      {links.map(({ id, title: name, status }) => {
+        const { label, Icon } = STATUS_LOOKS[status];
+        return (
+          <a key={id} className="inline quiet-link" href={`#${taskRoute(id, server)}`}>
+            <Icon role="img" aria-label={label} />
+            <span className="muted task-link-id">{id}</span>
+            <span className="truncate">{name}</span>
+          </a>
+        );
+      })}
+    </div>
+  );
+}
