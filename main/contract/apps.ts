@@ -47,9 +47,17 @@ export interface AppChange {
   notes: string[];
 }
 
+export interface AppUpdate {
+  app: string;
+  title: string;
+  /** Null when its entry was updated. */
+  problem: Problem | null;
+}
+
 /** A value that the config does not hold, such as a placeholder or a prompt. */
 export interface ImportQuestion {
-  /** The key of its answer. Left unanswered, it is the variable that the server waits for. */
+  id: string;
+  /** The variable that the server waits for while this has neither an answer nor a default. */
   name: string;
   /** The placeholder or prompt, in the config's words. */
   label: string;
@@ -101,7 +109,12 @@ export interface ImportPreview {
 }
 
 /** An absolute path or pasted text. With neither, every known app's user-level files are scanned. */
-const importSource = z.object({ file: z.string().optional(), text: z.string().optional() });
+const importSource = z.object({
+  file: z.string().optional(),
+  text: z.string().optional(),
+  /** Where the relative paths of `text` start. Without it, that is one of the questions. */
+  folder: z.string().optional(),
+});
 export type ImportSource = z.infer<typeof importSource>;
 
 const appAction = z.object({
@@ -109,6 +122,8 @@ const appAction = z.object({
   action,
   /** For `connect`: the profile of the agent's token. */
   profile: z.string().optional(),
+  /** For `disconnect`: false leaves out the originals that were removed. */
+  restore: z.boolean().optional(),
 });
 export type AppRequest = z.infer<typeof appAction>;
 
@@ -119,6 +134,26 @@ export const appCalls = {
       token: z.string().optional(),
       server: z.string().optional(),
       transport: z.enum(['http', 'sse', 'stdio']).optional(),
+    }),
+  ),
+  /** Every known app, installed or not. Ask again on `apps.changed`, `agents.changed` and `settings.changed`. */
+  'app.list': returns<AppStatus[]>().given(z.object({})),
+  'app.preview': returns<AppChange>().given(appAction),
+  /** With a preview's `revision`, fails with `changed-meanwhile` unless the file is still the one that was shown. */
+  'app.apply': returns<AppChange>().given(appAction.extend({ revision: z.string().optional() })),
+  /** Updates each connected app whose entry has an old port or an old path of the bridge. */
+  'app.updateAll': returns<AppUpdate[]>().given(z.object({})),
+  /** Changes nothing, and works without a keychain. */
+  'import.preview': returns<ImportPreview>().given(importSource),
+  /**
+   * Adds the previewed servers with these ids, or all of them. Either all is stored or nothing is. The result lists what
+   * was added, with the questions that are still open.
+   */
+  'import.apply': returns<ImportPreview>().given(
+    importSource.extend({
+      servers: z.array(z.string()).optional(),
+      /** By the `id` of each question. */
+      answers: z.record(z.string(), z.string()).default({}),
     }),
   ),
 };

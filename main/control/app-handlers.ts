@@ -1,27 +1,33 @@
-import type { Launch } from '../agents/apps.ts';
+import type { AppDependencies, otherApps } from '../agents/other-apps.ts';
 import type { appCalls } from '../contract/apps.ts';
 import type { Handlers } from '../contract/call.ts';
-import type { AgentInfo } from '../contract/tokens.ts';
-import type { Store } from '../store/store.ts';
 
-interface Dependencies {
-  store: Store;
-  vault: unknown;
-  configuration: unknown;
-  tokens: { list(): AgentInfo[]; create(name: string, profile?: string): string; revoke(name: string): void };
-  /** The address of `/mcp`. */
-  url(): string;
-  /** Runs this install's `patchbay` by absolute path. */
-  cliCommand: Launch;
-  env: NodeJS.ProcessEnv;
-  platform?: NodeJS.Platform;
-  changed(): void;
-}
+type Apps = ReturnType<typeof otherApps>;
 
-/** The parsers are loaded on first use, to keep them out of the gateway's start. */
-export function appHandlers(deps: Dependencies): Handlers<typeof appCalls> {
-  const machine = { env: deps.env, platform: deps.platform ?? process.platform };
+export function appHandlers(deps: AppDependencies & { changed(): void }): Handlers<typeof appCalls> {
+  let loading: Promise<Apps> | undefined;
+  /** Loaded on first use, to keep the parsers out of the gateway's start. */
+  const apps = () => (loading ??= import('../agents/other-apps.ts').then((loaded) => loaded.otherApps(deps)));
+
+  let queue: Promise<unknown> = Promise.resolve();
+  /** One change at a time, so that a double click makes one token and one entry. */
+  function change<Result>(work: (apps: Apps) => Promise<Result>): Promise<Result> {
+    const result = queue
+      .then(apps)
+      .then(work)
+      .finally(() => deps.changed());
+    queue = result.catch(() => undefined);
+    return result;
+  }
+
   return {
-    'app.snippets': async (choice) => (await import('../agents/snippets.ts')).snippets(machine, deps, choice),
+    'app.snippets': async (choice) => (await apps()).snippets(choice),
+    'app.list': async () => (await apps()).connections.list(),
+    'app.preview': async (request) => (await apps()).connections.preview(request),
+    'app.apply': ({ revision, ...request }) => change(({ connections }) => connections.apply(request, revision)),
+    'app.updateAll': () => change(({ connections }) => connections.updateAll()),
+    'import.preview': async (source) => (await apps()).importer.preview(source),
+    'import.apply': ({ servers, answers, ...source }) =>
+      change(({ importer }) => importer.apply(source, servers, answers)),
   };
 }

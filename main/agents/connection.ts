@@ -1,0 +1,120 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute } from 'node:path';
+import type { Problem } from '../contract/problem.ts';
+import type { AgentInfo } from '../contract/tokens.ts';
+import { isObject, type JsonObject } from '../protocol/json.ts';
+import { type AppConfig, digestOf } from './app-config.ts';
+import type { App } from './apps.ts';
+import type { Footprint } from './footprint.ts';
+import { type Path, valueAt } from './formats/format.ts';
+import { entriesOf } from './import/entries.ts';
+import { type FoundServer, Skip } from './import/found-server.ts';
+import { isPatchbay, parseUrl } from './import/is-patchbay.ts';
+import { readEntry } from './import/read-entry.ts';
+import { unwrap } from './import/unwrap.ts';
+import { type Address, OWN_NAME } from './own-entry.ts';
+
+/** A file's whole text, sealed, and the digest of the text that took its place. */
+export interface Backup {
+  sealed: string;
+  successor: string;
+}
+
+export interface Removal extends Backup {
+  paths: Path[];
+}
+
+/** What the store keeps of a connected app. It holds no plain secret. */
+export interface Connection {
+  file: string;
+  token: { name: string; createdAt: number; digest: string; profile: string | null };
+  /** When the entry was last written. */
+  writtenAt: number;
+  footprint: Footprint;
+  /** The file before Patchbay first touched it. There is none without a keychain. */
+  backup?: Backup;
+  /** Oldest first. */
+  removals: Removal[];
+}
+
+/** What stands under Patchbay's name in an app's file. */
+export interface Standing {
+  path: Path;
+  /** Set only when it is Patchbay's. */
+  entry?: { written: JsonObject; server: FoundServer };
+  /** Some other server has the name. */
+  foreign: boolean;
+  /** The token that connecting made, unless it has been revoked. */
+  agent?: AgentInfo;
+  /** That token's text, if the entry still has it. */
+  token?: string;
+  problem?: Problem;
+}
+
+export const STALE = ['entry-gone', 'token-revoked', 'token-changed', 'old-address', 'bridge-moved'];
+
+function serverOf(written: JsonObject, app: App): FoundServer | undefined {
+  try {
+    return unwrap(readEntry(written, app));
+  } catch (error) {
+    if (error instanceof Skip) return undefined;
+    throw error;
+  }
+}
+
+/** The app's `patchbay` and the npm package's are both good, so only a missing program or another home is a fault. */
+function bridgeHasMoved({ command = '', args, env }: FoundServer, { cliCommand }: Address): boolean {
+  const missing = [command, ...args].some((word) => isAbsolute(word) && !existsSync(word));
+  return missing || (env.PATCHBAY_HOME !== undefined && env.PATCHBAY_HOME !== cliCommand.env.PATCHBAY_HOME);
+}
+
+export function standingOf(
+  app: App,
+  { document, file }: AppConfig,
+  connection: Connection | undefined,
+  address: Address,
+  agents: AgentInfo[],
+): Standing {
+  const path = [...app.section(document), OWN_NAME];
+  const written = valueAt(document, path);
+  const server = isObject(written) ? serverOf(written, app) : undefined;
+  const foreign = server !== undefined && !isPatchbay(OWN_NAME, server, address.url());
+  const entry = server && !foreign && isObject(written) ? { written, server } : undefined;
+  // A token made later under the same name is someone else's.
+  const agent = agents.find(
+    ({ name, createdAt }) => name === connection?.token.name && createdAt === connection.token.createdAt,
+  );
+  const given = server?.env.PATCHBAY_TOKEN ?? server?.headers.Authorization?.replace(/^Bearer /, '');
+  const token = agent && given !== undefined && digestOf(given) === connection?.token.digest ? given : undefined;
+
+  const stale = (code: string, message: string) => ({ code, message, fix: `Run \`patchbay connect ${app.id}\`.` });
+  const problem = (): Problem | undefined => {
+    if (foreign) {
+      return {
+        code: 'name-taken',
+        message: `Another server in ${file} is named ${OWN_NAME}.`,
+        fix: 'Rename it, then connect.',
+      };
+    }
+    if (!entry) return connection && stale('entry-gone', `Patchbay's entry is no longer in ${file}.`);
+    if (connection && !agent) return stale('token-revoked', 'Its token was revoked.');
+    // Its owner may have moved the token into a variable.
+    if (connection && !token && /^[\w.~-]+$/.test(given ?? ''))
+      return stale('token-changed', 'Its entry holds another token.');
+    const [port, ownPort] = [parseUrl(entry.server.url)?.port, new URL(address.url()).port];
+    if (port !== undefined && port !== ownPort) {
+      return stale('old-address', `Its entry points at port ${port}, and Patchbay is on ${ownPort}.`);
+    }
+    if (entry.server.command && bridgeHasMoved(entry.server, address)) {
+      return stale('bridge-moved', 'Its entry runs a Patchbay that is no longer there.');
+    }
+    const off = entriesOf(document).some((other) => other.off && String(other.path) === String(path));
+    if (entry.server.enabled && !off) return undefined;
+    return {
+      code: 'switched-off',
+      message: `Patchbay is switched off in ${app.title}.`,
+      fix: `Switch it on in ${file}.`,
+    };
+  };
+  return { path, entry, foreign, agent, token, problem: problem() };
+}

@@ -1,0 +1,103 @@
+import type { ImportedServer, ImportQuestion } from '../../contract/apps.ts';
+import type { ServerDraft } from '../../contract/config.ts';
+import type { Candidate } from './candidates.ts';
+import { draftOf, referenceTo, type Writer } from './draft.ts';
+import type { Place } from './found-server.ts';
+import { type Names, variableName } from './names.ts';
+
+/** One server to add: what is written, what is stored, and what may be shown of both. */
+export interface Addition {
+  draft: ServerDraft;
+  secrets: Map<string, string>;
+  switchedOff: string[];
+  shown: ImportedServer;
+}
+
+/** The same server from several configs, as one. It may do no more than the strictest of them allowed. */
+function merged(group: [Candidate, ...Candidate[]]): Candidate['server'] {
+  const [{ server: first }] = group;
+  const servers = group.map(({ server }) => server);
+  const stated = <Value>(read: (server: Candidate['server']) => Value | undefined) =>
+    servers.map(read).find((value) => value !== undefined);
+  const allowTools = stated((server) => server.allowTools)?.filter((tool) =>
+    servers.every((server) => server.allowTools?.includes(tool) ?? true),
+  );
+  const warnings = servers.flatMap((server) => server.warnings.map((warning) => [warning.message, warning] as const));
+  return {
+    ...first,
+    transport: servers.find(({ transport }) => transport !== 'auto')?.transport ?? 'auto',
+    enabled: servers.some(({ enabled }) => enabled) && allowTools?.length !== 0,
+    description: stated((server) => server.description),
+    caFile: stated((server) => server.caFile),
+    oauth: { ...first.oauth, callbackPort: stated((server) => server.oauth.callbackPort) },
+    allowTools,
+    denyTools: [...new Set(servers.flatMap((server) => server.denyTools ?? []))],
+    startupTimeoutMs: stated((server) => server.startupTimeoutMs),
+    requestTimeoutMs: stated((server) => server.requestTimeoutMs),
+    warnings: [...new Map(warnings).values()],
+  };
+}
+
+export function additionOf(
+  { id, name, group }: { id: string; name: string; group: [Candidate, ...Candidate[]] },
+  variables: Names,
+  answers: Record<string, string>,
+): Addition {
+  const server = merged(group);
+  const secrets = new Map<string, string>();
+  const stored: ImportedServer['secrets'] = [];
+  const questions = new Map<string, ImportQuestion>();
+
+  const store = (value: string, place: Place, claim: () => string) => {
+    const name = [...secrets].find(([, known]) => known === value)?.[0] ?? claim();
+    secrets.set(name, value);
+    stored.push({ name, place: place.at });
+    return { reference: `keychain:${name}` };
+  };
+  const write: Writer = (piece, place, before) => {
+    if (place.at === 'description') return { text: piece.kind === 'question' ? piece.label : '…' };
+    const claim = (hint: string) => variables.claim(variableName(name, hint));
+    if (piece.kind !== 'question') return store(piece.text, place, () => claim(piece.hint));
+
+    const { label, hint, secret } = piece;
+    const key = `${hint} ${label}`;
+    const question = questions.get(key) ?? {
+      id: `${id}/${questions.size}`,
+      name: claim(hint),
+      label,
+      place: place.at,
+      secret,
+      default: piece.default ?? null,
+    };
+    questions.set(key, question);
+    const answer = answers[question.id]?.trim();
+    if (!answer) return referenceTo(secret ? `keychain:${question.name}` : question.name, piece.default);
+    // As a password or a parameter of a URL, a `@` or a `&` must not end it.
+    const inUrl = /:\/\/(?:[^\s/@]*:|\S*[?&][\w.-]+=)$/.test(before) && !/^\d+$|%[\dA-F]{2}/i.test(answer);
+    const value = inUrl ? encodeURIComponent(answer) : answer;
+    return secret
+      ? store(value, place, () => (secrets.has(question.name) ? claim(hint) : question.name))
+      : { text: value };
+  };
+
+  const draft = draftOf(name, server, write);
+  const { command, args, url } = draft;
+  return {
+    draft,
+    secrets,
+    switchedOff: server.denyTools?.filter((tool) => !tool.includes('*')) ?? [],
+    shown: {
+      id,
+      name,
+      transport: server.transport,
+      command,
+      args,
+      url,
+      enabled: server.enabled,
+      origins: group.map(({ origin }) => origin),
+      secrets: stored,
+      questions: [...questions.values()].filter((question) => !answers[question.id]?.trim()),
+      warnings: server.warnings,
+    },
+  };
+}

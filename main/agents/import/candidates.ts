@@ -1,0 +1,127 @@
+import { basename, sep } from 'node:path';
+import type { ImportOrigin, SkippedServer } from '../../contract/apps.ts';
+import { isLoopback } from '../../contract/loopback.ts';
+import { arrayOf, objectOf, stringifyJson } from '../../protocol/json.ts';
+import { foldersOf, type Machine } from '../apps.ts';
+import type { Path } from '../formats/format.ts';
+import type { Entry } from './entries.ts';
+import { type FoundServer, mapValues, Skip, type Warning } from './found-server.ts';
+import { isPatchbay, parseUrl } from './is-patchbay.ts';
+import { guessName } from './names.ts';
+import { type Context, inPieces, type Piece } from './pieces.ts';
+import { readEntry } from './read-entry.ts';
+import { anchored } from './relative-paths.ts';
+import type { Source } from './sources.ts';
+import { unwrap } from './unwrap.ts';
+
+/** One entry of one config, understood. */
+export interface Candidate {
+  origin: ImportOrigin;
+  path: Path | null;
+  /** What to call it if its own name is missing or cannot be spelled. */
+  guess: string;
+  server: FoundServer<Piece[]>;
+}
+
+/** Twice what the keychain takes for one secret. */
+const ENTRY_KIB = 128;
+
+function contextOf(source: Source, folder: string | undefined, machine: Machine): Context {
+  const builtins = {
+    userHome: foldersOf(machine).home,
+    '~': foldersOf(machine).home,
+    workspaceFolder: folder,
+    workspaceRoot: folder,
+    workspaceFolderBasename: folder && basename(folder),
+    pathSeparator: sep,
+    '/': sep,
+    CLAUDE_PROJECT_DIR: folder,
+    // A plugin's config lies at its root. Pasted text says nothing of where the plugin is.
+    CLAUDE_PLUGIN_ROOT: source.file === null ? undefined : source.folder,
+  };
+  const { inputs, mcp } = source.document;
+  return {
+    syntaxes: source.syntaxes,
+    windows: machine.platform === 'win32',
+    builtins: new Map(Object.entries(builtins)),
+    inputs: [...arrayOf(inputs), ...arrayOf(objectOf(mcp).inputs)],
+  };
+}
+
+function lossesOf(server: FoundServer<Piece[]>): Warning[] {
+  const warnings: Warning[] = [];
+  const patterns = server.denyTools?.filter((tool) => tool.includes('*')) ?? [];
+  if (patterns.length > 0) {
+    const message = `Tools that match ${patterns.join(', ')} are not hidden. Switch them off by name.`;
+    warnings.push({ code: 'deny-pattern-not-imported', message });
+  }
+  if (server.oauth.resource) {
+    const message = 'Its OAuth resource is not imported. Patchbay sends the one that the server advertises.';
+    warnings.push({ code: 'oauth-resource-not-imported', message });
+  }
+  mapValues(server, (pieces, { at }) => {
+    if (
+      !/^(env|headers|url)/.test(at) ||
+      !pieces.some((piece) => piece.kind === 'text' && /\$\{\w+\}/.test(piece.text))
+    )
+      return;
+    warnings.push({
+      code: 'not-a-variable',
+      message: `Its app does not fill in the \${...} in ${at}, so that stays text.`,
+    });
+  });
+  return warnings;
+}
+
+/** Its app already reached it over plain HTTP, so the entry opts in, and the preview says so. */
+function withUrlChecked(server: FoundServer<Piece[]>): FoundServer<Piece[]> {
+  const [first] = server.url ?? [];
+  if (!first) return server;
+  if (first.kind === 'text' && !/^https?:\/\//i.test(first.text)) {
+    throw new Skip('invalid-url', 'Its URL does not start with https:// or http://.');
+  }
+  const likely = server.url?.map((piece) => ('text' in piece ? piece.text : (piece.default ?? '0'))).join('') ?? '';
+  const host = parseUrl(likely)?.hostname ?? '';
+  if (!/^http:/i.test(likely) || (isLoopback(host) && host !== '0.0.0.0')) return server;
+  const message = 'It uses plain http://, so what is sent to it is not encrypted. Its entry gets allow_http.';
+  return { ...server, allowHttp: true, warnings: [...server.warnings, { code: 'plain-http-not-loopback', message }] };
+}
+
+function candidateOf(entry: Entry, source: Source, machine: Machine, ownUrl: string): Omit<Candidate, 'origin'> {
+  if (stringifyJson(entry.value ?? null).length > ENTRY_KIB * 1024) {
+    throw new Skip('too-large', `It is larger than the limit of ${ENTRY_KIB} KiB.`);
+  }
+  const found = unwrap(readEntry(entry.value, source.app));
+  if (isPatchbay(entry.name, found, ownUrl)) throw new Skip('patchbay-itself', "It is Patchbay's own entry.");
+  const folder = entry.project ?? source.folder;
+  const server = withUrlChecked(anchored(inPieces(found, contextOf(source, folder, machine)), folder));
+  // In agent.yaml an empty list keeps every tool, so a server that was allowed none comes switched off.
+  const enabled = server.enabled && !entry.off && server.allowTools?.length !== 0;
+  return {
+    path: entry.path,
+    guess: guessName(server),
+    server: { ...server, enabled, warnings: [...server.warnings, ...lossesOf(server)] },
+  };
+}
+
+export function candidatesOf(sources: Source[], machine: Machine, ownUrl: string) {
+  const candidates: Candidate[] = [];
+  const skipped: SkippedServer[] = [];
+  for (const source of sources) {
+    for (const entry of source.entries) {
+      const origin = {
+        app: source.app?.title ?? null,
+        file: source.file,
+        name: entry.name,
+        project: entry.project ?? null,
+      };
+      try {
+        candidates.push({ origin, ...candidateOf(entry, source, machine, ownUrl) });
+      } catch (error) {
+        if (!(error instanceof Skip)) throw error;
+        skipped.push({ ...origin, reason: error.reason, message: error.message });
+      }
+    }
+  }
+  return { candidates, skipped };
+}

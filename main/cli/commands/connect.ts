@@ -1,0 +1,120 @@
+import { type Command, Option } from 'commander';
+import type { AppRequest, AppStatus } from '../../contract/apps.ts';
+import { print, printJson, printTable, say } from '../output.ts';
+import { confirm } from '../prompts.ts';
+import type { Session } from '../session.ts';
+
+interface Options {
+  yes?: boolean;
+  dryRun?: boolean;
+}
+
+interface ConnectOptions extends Options {
+  profile?: string;
+  removeOriginals?: boolean;
+  restoreOriginals?: boolean;
+  update?: boolean;
+  json?: boolean;
+}
+
+const STATES: Record<AppStatus['state'], string> = {
+  'not-found': 'not found',
+  found: 'found',
+  configured: 'configured',
+  working: 'seen working',
+};
+
+/** Shows a change, asks, and makes it. False if it was not made. */
+async function change(session: Session, request: AppRequest, { yes, dryRun }: Options): Promise<boolean> {
+  const { file, diff, notes, revision } = await session.call('app.preview', request);
+  if (diff) print(`--- ${file}\n+++ ${file}\n${diff}`);
+  for (const note of notes) say(note);
+  if (dryRun || (diff && !(await confirm(`Change ${file}?`, yes)))) {
+    say('Nothing was changed.');
+    return false;
+  }
+  await session.call('app.apply', { ...request, revision });
+  if (diff) say(`Changed ${file}.`);
+  return true;
+}
+
+function list(apps: AppStatus[]): void {
+  printTable(
+    ['AGENT', 'STATE', 'FILE'],
+    apps.map(({ app, state, stale, file }) => [
+      app,
+      stale ? 'stale' : STATES[state],
+      state === 'not-found' ? '' : file,
+    ]),
+  );
+  for (const { title, problem } of apps) if (problem) say(`${title}: ${problem.message} ${problem.fix}`);
+  if (apps.some(({ state }) => state === 'found')) say('Run `patchbay connect AGENT` to connect one.');
+}
+
+async function updateAll(session: Session): Promise<void> {
+  const updates = await session.call('app.updateAll', {});
+  if (updates.length === 0) say('No connected agent has an old address.');
+  for (const { title, problem } of updates) {
+    say(problem ? `${title} was not updated. ${problem.message} ${problem.fix}` : `Updated ${title}.`);
+    if (problem) process.exitCode = 1;
+  }
+}
+
+async function connect(session: Session, app: string, options: ConnectOptions): Promise<void> {
+  if (options.restoreOriginals) return void (await change(session, { app, action: 'restore-originals' }, options));
+  const connected = await change(session, { app, action: 'connect', profile: options.profile }, options);
+  const status = (await session.call('app.list', {})).find((other) => other.app === app);
+  if (!status || (!connected && !options.dryRun)) return;
+  const remove = () => change(session, { app, action: 'remove-originals' }, options);
+  if (options.removeOriginals && status.token) {
+    if ((await remove()) && status.originals.length > 0)
+      say(`To undo this, run \`patchbay connect ${app} --restore-originals\`.`);
+  } else if (connected && status.originals.length > 0) {
+    say(`${status.title} also has ${status.originals.join(', ')} by itself, so those tools appear twice.`);
+    // `--yes` agrees to connecting, and not to this as well.
+    if (options.yes || !process.stdin.isTTY)
+      say(`To take them out, run \`patchbay connect ${app} --remove-originals\`.`);
+    else await remove();
+  }
+}
+
+/** An id that no app has is bad usage. */
+async function requireApp(session: Session, id: string, command: Command): Promise<void> {
+  const ids = (await session.call('app.list', {})).map(({ app }) => app);
+  if (!ids.includes(id)) command.error(`error: unknown agent '${id}'. Use one of ${ids.join(', ')}.`);
+}
+
+export function register(program: Command, session: Session): void {
+  program
+    .command('connect')
+    .description("give an agent its own token and write Patchbay's entry into its config")
+    .argument('[agent]', 'such as claude-code, codex or zed; without one, list the agents')
+    .option('--profile <name>', 'what its token sees')
+    .option('--remove-originals', "also take the servers that Patchbay has out of the agent's config")
+    .addOption(new Option('--restore-originals', 'put those servers back').conflicts(['removeOriginals', 'profile']))
+    .addOption(new Option('--update', 'update every connected agent after the port has changed').conflicts('dryRun'))
+    .option('--dry-run', 'show the diff and change nothing')
+    .option('-y, --yes', 'do not ask')
+    .option('--json', 'list as JSON')
+    .action(async (agent: string | undefined, options: ConnectOptions, command: Command) => {
+      if (agent !== undefined) {
+        await requireApp(session, agent, command);
+        await connect(session, agent, options);
+      } else if (options.profile || options.removeOriginals || options.restoreOriginals) {
+        command.error('error: name the agent that this is for');
+      } else if (options.update) await updateAll(session);
+      else (options.json ? printJson : list)(await session.call('app.list', {}));
+    });
+
+  program
+    .command('disconnect')
+    .description("revoke an agent's token and put its config back as it was")
+    .argument('<agent>')
+    .option('--no-restore', 'leave out the servers that --remove-originals took')
+    .option('--dry-run', 'show the diff and change nothing')
+    .option('-y, --yes', 'do not ask')
+    .action(async (app: string, options: Options & { restore: boolean }, command: Command) => {
+      await requireApp(session, app, command);
+      await change(session, { app, action: 'disconnect', restore: options.restore }, options);
+    });
+}

@@ -1,0 +1,121 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { text as readAll } from 'node:stream/consumers';
+import { type Command, Option } from 'commander';
+import type { ImportedServer, ImportOrigin, ImportPreview, ImportSource } from '../../contract/apps.ts';
+import { Failure } from '../../contract/problem.ts';
+import { print, printJson, say } from '../output.ts';
+import { ask, confirm } from '../prompts.ts';
+import type { Session } from '../session.ts';
+
+interface Options {
+  text?: string;
+  only?: string;
+  dryRun?: boolean;
+  yes?: boolean;
+  json?: boolean;
+}
+
+/** An argument that is no file's name, but a URL, JSON or a command line. */
+const PASTED = /^\s*([a-z]{2,}:(\/\/|mcp\/)|[{["]|[\w-]+(=\S*)? +\S)/i;
+
+async function sourceOf(file: string | undefined, text: string | undefined): Promise<ImportSource> {
+  const folder = process.cwd();
+  if (text !== undefined) return { text, folder };
+  if (file === undefined) return {};
+  if (file === '-' || file === '/dev/stdin') return { text: await readAll(process.stdin), folder };
+  const pasted = !existsSync(file) && PASTED.test(file) && !/^[^:{]*\.(jsonc?|toml)$/.test(file);
+  return pasted ? { text: file, folder } : { file: resolve(file) };
+}
+
+function whereFrom({ app, file, project }: ImportOrigin): string {
+  return [app ?? file ?? 'the text', project].filter(Boolean).join(', for ');
+}
+
+function describe(server: ImportedServer): string[] {
+  const { name, transport, command, args = [], url, enabled } = server;
+  const target =
+    url ?? [command ?? '', ...args].map((word) => (/^\S+$/.test(word) ? word : JSON.stringify(word))).join(' ');
+  const origins = server.origins.map(
+    (origin) => whereFrom(origin) + (origin.name && origin.name !== name ? ` (as ${origin.name})` : ''),
+  );
+  const details = [
+    `from ${origins.join('; ')}`,
+    ...server.secrets.map((secret) => `${secret.place} goes to the keychain as ${secret.name}`),
+    ...server.questions.map(({ place, label }) => `${place} needs a value: ${label}`),
+    ...server.warnings.map(({ message }) => `warning: ${message}`),
+  ];
+  return [`${name}  ${transport}${enabled ? '' : ', off'}  ${target}`, ...details.map((line) => `  ${line}`)];
+}
+
+function show({ servers, skipped }: ImportPreview, line: (text: string) => void): void {
+  for (const text of servers.flatMap(describe)) line(text);
+  for (const entry of skipped) line(`Skipped ${entry.name || 'an entry'} from ${whereFrom(entry)}. ${entry.message}`);
+}
+
+function chosenOf({ servers }: ImportPreview, only: string | undefined): ImportedServer[] {
+  const names = only?.split(',').map((name) => name.trim());
+  const unknown = names?.find((name) => !servers.some((server) => server.name === name));
+  if (unknown === undefined) return servers.filter(({ name }) => names?.includes(name) ?? true);
+  throw new Failure({
+    code: 'unknown-server',
+    message: `There is no server named "${unknown}" to import.`,
+    fix: 'See the names with --dry-run.',
+  });
+}
+
+async function answersTo(servers: ImportedServer[]): Promise<Record<string, string>> {
+  const answers: Record<string, string> = {};
+  for (const { name, questions } of servers) {
+    for (const question of questions) {
+      const otherwise = question.default ?? 'Enter to set it later';
+      answers[question.id] = await ask(`${name}, ${question.place}: ${question.label} [${otherwise}] `, {
+        hidden: question.secret,
+      });
+    }
+  }
+  return answers;
+}
+
+export function register(program: Command, session: Session): void {
+  program
+    .command('import')
+    .description("bring in other apps' servers, and move their secrets to the keychain")
+    .argument('[file]', 'a config file, or - for text on stdin; without one, every known app is scanned')
+    .addOption(new Option('--text <text>', 'JSON, a URL, or a command line such as "claude mcp add ..."'))
+    .option('--only <names>', 'import just these servers of the preview, separated by commas')
+    .option('--dry-run', 'show the preview and change nothing')
+    .option('-y, --yes', 'ask nothing')
+    .option('--json', 'print JSON')
+    .action(async (file: string | undefined, options: Options, command: Command) => {
+      if (file !== undefined && options.text !== undefined) command.error('error: give a file or --text, not both');
+      const source = await sourceOf(file, options.text);
+      const found = await session.call('import.preview', source);
+      let result = { ...found, servers: chosenOf(found, options.only) };
+      const interactive = process.stdin.isTTY && !process.stdin.readableEnded && !options.yes && !options.dryRun;
+      if (!options.json || interactive) show(result, options.json ? say : print);
+      for (const { message, fix } of found.problems) say(`${message} ${fix}`);
+      if (found.problems.length > 0) process.exitCode = 1;
+
+      const count = `${result.servers.length} ${result.servers.length === 1 ? 'server' : 'servers'}`;
+      if (result.servers.length === 0)
+        say(found.skipped.length > 0 ? 'There is nothing new to import.' : 'No servers were found.');
+      else if (options.dryRun) say(`This would import ${count}. Nothing was changed.`);
+      else {
+        if (interactive && !(await confirm(`Import ${count}?`, false))) return say('Nothing was imported.');
+        const answers = interactive ? await answersTo(result.servers) : {};
+        result = await session.call('import.apply', {
+          ...source,
+          servers: result.servers.map(({ id }) => id),
+          answers,
+        });
+        say(`Imported ${count}. Run \`patchbay connect\` to point your agents at Patchbay.`);
+        for (const { name, questions } of result.servers) {
+          for (const open of questions.filter((question) => question.default === null)) {
+            say(`${name} waits for ${open.place}. Run \`patchbay secret set ${open.name}\`.`);
+          }
+        }
+      }
+      if (options.json) printJson(result);
+    });
+}

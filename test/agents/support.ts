@@ -1,0 +1,88 @@
+import { randomBytes } from 'node:crypto';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { onTestFinished } from 'vitest';
+import { Configuration } from '../../main/config/configuration.ts';
+import { appCalls } from '../../main/contract/apps.ts';
+import { Failure } from '../../main/contract/problem.ts';
+import { appHandlers } from '../../main/control/app-handlers.ts';
+import { Redactor } from '../../main/secrets/redactor.ts';
+import { Vault } from '../../main/secrets/vault.ts';
+import { openStore } from '../../main/store/store.ts';
+import { scratch } from '../support/scratch.ts';
+
+export const FIXTURES = fileURLToPath(new URL('../data/client-configs', import.meta.url));
+export const read = (file) => readFileSync(file, 'utf8');
+
+function tokenTable() {
+  const agents = [];
+  let made = 0;
+  return {
+    agents,
+    list: () => agents,
+    create(name, profile = null) {
+      if (agents.some((agent) => agent.name === name)) throw new Failure({ code: 'taken', message: 'Taken.', fix: '' });
+      const secret = `pb_${randomBytes(24).toString('base64url')}`;
+      agents.push({ name, profile, createdAt: ++made, lastSeen: null, secret });
+      return secret;
+    },
+    revoke: (name) => void agents.splice(0, Infinity, ...agents.filter((agent) => agent.name !== name)),
+  };
+}
+
+/**
+ * The app calls over a real store, vault and agent.yaml, for a user whose HOME is empty. No gateway runs, so no
+ * imported server is ever started. `lock()` makes the vault fail from then on.
+ */
+export function workplace({ platform = 'linux', env: extra = (_home) => ({}) } = {}) {
+  const root = scratch();
+  const [home, own] = [join(root, 'home'), join(root, 'patchbay')];
+  for (const folder of [home, own]) mkdirSync(folder);
+  const env = { HOME: home, USERPROFILE: home, ...extra(home) };
+  const store = openStore(own);
+  const redactor = new Redactor();
+  const tokens = tokenTable();
+  const switchedOff = new Map();
+  const address = { port: 7342, command: process.execPath };
+  onTestFinished(() => store.close());
+
+  function open(passphrase) {
+    const vault = new Vault({ home: own, env: { PATCHBAY_PASSPHRASE: passphrase }, redactor });
+    const configuration = new Configuration({ home: own, store, vault, redactor, environment: async () => env });
+    onTestFinished(async () => {
+      await configuration.stop();
+      vault.close();
+    });
+    const handlers = appHandlers({
+      ...{ store, vault, configuration, tokens, env, platform },
+      url: () => `http://127.0.0.1:${address.port}/mcp`,
+      cliCommand: { command: address.command, args: [], env: { PATCHBAY_HOME: own } },
+      switchOff: (server, tools) => switchedOff.set(server, tools),
+      changed() {},
+    });
+    return { vault, configuration, handlers };
+  }
+
+  const place = {
+    ...{ root, home, own, tokens, switchedOff, address },
+    ...open('right'),
+    call: async (name, input = {}) => place.handlers[name](appCalls[name].input.parse(input)),
+    /** Writes a file under HOME, and returns its path. */
+    write(name, content) {
+      const file = join(home, name);
+      mkdirSync(dirname(file), { recursive: true });
+      writeFileSync(file, typeof content === 'string' ? content : JSON.stringify(content, null, 2));
+      return file;
+    },
+    yaml: () => read(join(own, 'agent.yaml')),
+    spec: (name) => place.configuration.plans.find((plan) => plan.name === name).spec,
+    status: async (id) => (await place.call('app.list')).find(({ app }) => app === id),
+    restart: () => void Object.assign(place, open('right')),
+    async lock() {
+      await place.vault.seal('This fixes the passphrase.');
+      Object.assign(place, open('wrong'));
+    },
+  };
+  return place;
+}
