@@ -3,6 +3,8 @@ import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
+import { boardListing } from '../../main/board/listing.ts';
+import { Catalog } from '../../main/catalog/catalog.ts';
 import { Configuration } from '../../main/config/configuration.ts';
 import { appCalls } from '../../main/contract/apps.ts';
 import { Failure } from '../../main/contract/problem.ts';
@@ -43,7 +45,7 @@ export function workplace({ platform = 'linux', env: extra = (_home) => ({}) } =
   const store = openStore(own);
   const redactor = new Redactor();
   const tokens = tokenTable();
-  const switchedOff = new Map();
+  const catalog = new Catalog({ store, redactor, board: boardListing });
   const address = { port: 7342, command: process.execPath };
   onTestFinished(() => store.close());
 
@@ -55,17 +57,16 @@ export function workplace({ platform = 'linux', env: extra = (_home) => ({}) } =
       vault.close();
     });
     const handlers = appHandlers({
-      ...{ store, vault, configuration, tokens, env, platform },
+      ...{ store, vault, configuration, catalog, tokens, env, platform },
       url: () => `http://127.0.0.1:${address.port}/mcp`,
       cliCommand: { command: address.command, args: [], env: { PATCHBAY_HOME: own } },
-      switchOff: (server, tools) => switchedOff.set(server, tools),
       changed() {},
     });
     return { vault, configuration, handlers };
   }
 
   const place = {
-    ...{ root, home, own, tokens, switchedOff, address },
+    ...{ root, home, own, tokens, catalog, address },
     ...open('right'),
     call: async (name, input = {}) => place.handlers[name](appCalls[name].input.parse(input)),
     /** Writes a file under HOME, and returns its path. */
