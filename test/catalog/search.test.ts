@@ -1,0 +1,85 @@
+import { expect, test } from 'vitest';
+import { estimateTokens } from '../../main/catalog/usage.ts';
+import { openCatalog, tool } from './open-catalog.ts';
+
+const described = (tools) => Object.entries(tools).map(([name, description]) => tool(name, { description }));
+
+function searchable(profile = {}) {
+  const opened = openCatalog();
+  opened.saveProfile({ name: 'p', search: true, ...profile });
+  opened.put('disk', described({ write_file: 'Writes content to a file.', removeFolder: '', getConfiguration: '' }));
+  opened.put('rail', described({ q1: '查询火车余票信息', q2: '获取车站名称' }));
+  opened.put('money', described({ get_cashflow: '', convert: 'Converts between currencies.' }));
+  opened.put(
+    'charts',
+    described(
+      Object.fromEntries(
+        ['bar', 'line', 'pie', 'area'].map((kind) => [`${kind}_chart`, `Draws a ${kind} chart of data.`]),
+      ),
+    ),
+  );
+  const run = (args) => opened.view({ profile: 'p' }).tool('tool_search').run(args);
+  const find = async (query, limit = 1) =>
+    (await run({ query, limit })).structuredContent.tools.map(({ name }) => name);
+  return { ...opened, run, find };
+}
+
+test('search mode lists three small tools and the chosen ones', () => {
+  expect(estimateTokens(searchable().view({ profile: 'p' }).list('tools'))).toBeLessThan(400);
+  const { names, view } = searchable({ direct: [{ server: 'disk', tool: 'write_file' }] });
+  expect(names({ profile: 'p' })).toEqual(['tool_search', 'tool_describe', 'tool_call', 'disk__write_file']);
+  expect(view({ profile: 'p' }).tool('rail__q1')?.kind).toBe('server');
+  expect(view({ profile: 'p' }).instructions.slice(0, 250)).toMatch(
+    /tool_search.*tool_call.*charts, disk, money, rail/s,
+  );
+  expect(names({ profile: 'p', server: 'rail' })).toEqual(['q1', 'q2']);
+  expect(view().tool('tool_call')).toBeUndefined();
+});
+
+test.each([
+  ['camelCase', 'folder', 'disk__removeFolder'],
+  ['word forms', 'converting a currency', 'money__convert'],
+  ['a short form', 'config', 'disk__getConfiguration'],
+  ['related words', 'delete directories', 'disk__removeFolder'],
+  ['words that the name runs together', 'cash flow', 'money__get_cashflow'],
+  ['Chinese', '明天的火车还有余票吗', 'rail__q1'],
+  ['one Chinese character', '站', 'rail__q2'],
+  ['an exact name', 'charts__pie_chart', 'charts__pie_chart'],
+])('finds by %s', async (_kind, query, expected) => {
+  expect(await searchable().find(query)).toEqual([expected]);
+});
+
+test('each step of a long request gets a place, and the words of a path do not mislead', async () => {
+  const request = 'Get the cash flow, draw a line chart of the data, then save it to /rail/pie/area.md';
+  expect((await searchable().find(request, 3)).sort()).toEqual([
+    'charts__line_chart',
+    'disk__write_file',
+    'money__get_cashflow',
+  ]);
+});
+
+test('a result has the name, description and schema, and follows changes', async () => {
+  const { run, put, find } = searchable();
+  const { structuredContent, content } = await run({ query: 'currencies' });
+  expect(structuredContent).toEqual({
+    tools: [tool('money__convert', { description: 'Converts between currencies.' })],
+  });
+  expect(JSON.parse(content[0].text)).toEqual(structuredContent);
+  put('money', []);
+  expect(await find('currencies')).toEqual([]);
+  expect(await find('constructor __proto__ ???')).toEqual([]);
+});
+
+test.each([
+  {},
+  { query: ' ' },
+  { query: 3 },
+  { query: 'a'.repeat(10_001) },
+  { query: 'a', limit: 0 },
+  { query: 'a', limit: 'all' },
+])('bad arguments get a message: %#', async (args) => {
+  expect(await searchable().run(args)).toMatchObject({
+    isError: true,
+    content: [{ text: expect.stringMatching(/`(query|limit)`/) }],
+  });
+});
