@@ -1,0 +1,49 @@
+interface LineOptions {
+  limit: number;
+  encoding?: BufferEncoding;
+  line(text: string): void;
+  /** A line has passed the limit. The rest of it is skipped. */
+  overflow(start: Buffer): void;
+}
+
+export interface LineReader {
+  feed(chunk: Buffer): void;
+  /** Gives out a last line that has no line feed. */
+  end(): void;
+}
+
+/** Unlike readline, this never holds more than the limit. */
+export function readLines({ limit, encoding = 'utf8', line, overflow }: LineOptions): LineReader {
+  let parts: Buffer[] = [];
+  let size = 0;
+
+  const keep = (part: Buffer) => {
+    if (size > limit) return;
+    parts.push(part);
+    size += part.length;
+    if (size <= limit) return;
+    const start = Buffer.concat(parts, Math.min(limit, 65_536));
+    parts = [];
+    overflow(start);
+  };
+  const end = () => {
+    const held = parts;
+    parts = [];
+    size = 0;
+    const bytes = held.length > 1 ? Buffer.concat(held) : held[0];
+    if (bytes?.length) line(bytes.toString(encoding));
+  };
+
+  return {
+    end,
+    feed(chunk) {
+      let from = 0;
+      for (let at = chunk.indexOf(10); at >= 0; at = chunk.indexOf(10, from)) {
+        keep(chunk.subarray(from, at));
+        end();
+        from = at + 1;
+      }
+      if (from < chunk.length) keep(chunk.subarray(from));
+    },
+  };
+}

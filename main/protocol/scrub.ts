@@ -1,0 +1,13 @@
+import type { Redactor } from '../secrets/redactor.ts';
+import { isObject, type Json, type JsonObject } from './json.ts';
+
+export function scrubJson(value: Json, redactor: Redactor): Json {
+  if (typeof value === 'string') return redactor.scrub(value);
+  if (Array.isArray(value)) return value.map((item) => scrubJson(item, redactor));
+  return isObject(value) ? scrubObject(value, redactor) : value;
+}
+
+/** A copy with every known secret taken out of its strings. */
+export function scrubObject(value: JsonObject, redactor: Redactor): JsonObject {
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, item && scrubJson(item, redactor)]));
+}

@@ -1,0 +1,196 @@
+import type { RemoteSpec, ServerSpec, StdioSpec } from '../config/server-plan.ts';
+import { Failure, type Problem } from '../contract/problem.ts';
+import type { JsonObject } from '../protocol/json.ts';
+import { ERROR, RpcError } from '../protocol/messages.ts';
+import { type Era, NEWEST_LEGACY_REVISION } from '../protocol/revisions.ts';
+import { Connection, type ConnectionEvents } from './connection.ts';
+import { discover, initialize, type Line } from './handshake.ts';
+import type { Surroundings } from './surroundings.ts';
+import { StdioTransport } from './transport/stdio-transport.ts';
+import { LinkFailure, type Transport, type TransportEvents } from './transport/transport.ts';
+
+/** An old server may ignore `server/discover` instead of refusing it. */
+const DISCOVER_MS = { stdio: 2000, http: 5000 };
+const SECOND_HANDSHAKE_MS = 10_000;
+
+interface LinkOptions {
+  name: string;
+  spec: ServerSpec;
+  /** What a legacy server is told that its client can do. */
+  capabilities: JsonObject;
+  events: ConnectionEvents;
+  surroundings: Surroundings;
+}
+
+const wrongTransport = (spoken: 'http' | 'sse'): Problem => ({
+  code: 'wrong-transport',
+  message: `This URL speaks ${spoken === 'sse' ? 'SSE, not Streamable HTTP' : 'Streamable HTTP, not SSE'}.`,
+  fix: `Set \`transport: ${spoken}\`.`,
+});
+
+/** Whether the server was reached and let us in, but did not take this kind of request. */
+function isMismatch(error: unknown): boolean {
+  if (!(error instanceof LinkFailure)) return true;
+  const { status, mayHaveRun } = error.how;
+  if (status === undefined) return mayHaveRun || error.problem.code === 'no-endpoint';
+  return ![401, 403, 407, 429].includes(status);
+}
+
+/** One life of a server: its process, or its connections, from the first handshake until something breaks. */
+export class Link {
+  readonly #lines: Partial<Record<Era, Line | Promise<Line>>> = {};
+  readonly #connections = new Set<Connection>();
+  #ending = false;
+
+  constructor(readonly options: LinkOptions) {}
+
+  get busy(): boolean {
+    return [...this.#connections].some((connection) => connection.busy);
+  }
+
+  get openLines(): Line[] {
+    return [...new Set(Object.values(this.#lines))].filter((line): line is Line => !(line instanceof Promise));
+  }
+
+  /** Connects, and finds out the server's generation. Lists, probes and subscriptions use the line returned. */
+  async open(): Promise<Line> {
+    const { spec } = this.options;
+    const line = await (spec.transport === 'stdio' ? this.#openStdio(spec) : this.#openRemote(spec));
+    this.#lines[line.era] = line;
+    if (spec.protocol !== 'auto') this.#lines.legacy = this.#lines.modern = line;
+    return line;
+  }
+
+  /** The line of that generation, opened on first need. It is `primary` when the server has no other. */
+  line(era: Era, primary: Line): Line | Promise<Line> {
+    this.#lines[era] ??= this.#openSecond(era, primary).then(
+      (line) => (this.#lines[era] = line),
+      (error: unknown) => {
+        // A passing failure decides nothing, so the next caller tries again.
+        const decided = isMismatch(error) && !(error instanceof LinkFailure && Number(error.how.status) >= 500);
+        this.#lines[era] = decided ? primary : undefined;
+        return primary;
+      },
+    );
+    return this.#lines[era];
+  }
+
+  async retire(): Promise<void> {
+    this.#ending = true;
+    await Promise.all([...this.#connections].map((connection) => connection.retire()));
+  }
+
+  async close(problem?: Problem): Promise<void> {
+    this.#ending = true;
+    await Promise.all([...this.#connections].map((connection) => connection.close(problem)));
+  }
+
+  /**
+   * `initialize` goes first, because many older servers exit or hang when anything else does, while a modern one
+   * refuses it and stays.
+   */
+  async #openStdio(spec: StdioSpec): Promise<Line> {
+    const { name, capabilities, surroundings } = this.options;
+    const child = await surroundings.children.start(spec);
+    const connection = await this.#connect(
+      (events) =>
+        new StdioTransport({
+          child,
+          spec,
+          events,
+          log: (source, text) => surroundings.log(name, source, text),
+          scrub: (text) => surroundings.redactor.scrub(text),
+        }),
+    );
+    if (spec.protocol === 'modern') return discover(connection, undefined);
+    try {
+      return await initialize(connection, capabilities);
+    } catch (refusal) {
+      if (!(refusal instanceof RpcError) || spec.protocol === 'legacy') throw refusal;
+      const line = await discover(connection, SECOND_HANDSHAKE_MS).catch(() => Promise.reject(refusal));
+      this.#lines.legacy = line;
+      return line;
+    }
+  }
+
+  async #openRemote(spec: RemoteSpec): Promise<Line> {
+    const [first, second] = spec.transport === 'sse' ? (['sse', 'http'] as const) : (['http', 'sse'] as const);
+    const open = (kind: 'http' | 'sse') => (kind === 'http' ? this.#openHttp(spec) : this.#openLegacy(spec, 'sse'));
+    try {
+      return await open(first);
+    } catch (error) {
+      const serverFault = error instanceof LinkFailure && Number(error.how.status) >= 500;
+      if (!(error instanceof LinkFailure) || !isMismatch(error) || serverFault) throw error;
+      const line = await open(second).catch((other: unknown) => {
+        const explains =
+          spec.transport === 'auto' && other instanceof Failure && other.problem.code === 'foreign-endpoint';
+        throw explains ? other : error;
+      });
+      if (spec.transport !== 'auto') throw new Failure(wrongTransport(second));
+      return line;
+    }
+  }
+
+  async #openHttp(spec: RemoteSpec): Promise<Line> {
+    if (spec.protocol === 'legacy') return this.#openLegacy(spec, 'http');
+    const modern = (timeoutMs?: number) => this.#attempt(spec, 'http', (connection) => discover(connection, timeoutMs));
+    if (spec.protocol === 'modern') return modern();
+    try {
+      return await modern(DISCOVER_MS.http);
+    } catch (error) {
+      if (!isMismatch(error)) throw error;
+    }
+    try {
+      const line = await this.#openLegacy(spec, 'http');
+      this.#lines.modern = line;
+      return line;
+    } catch (error) {
+      // It is modern after all, and was only slow to say so.
+      if (error instanceof LinkFailure && error.how.answer?.code === ERROR.unsupportedVersion) return modern();
+      throw error;
+    }
+  }
+
+  #openLegacy(spec: RemoteSpec, kind: 'http' | 'sse', timeoutMs?: number): Promise<Line> {
+    return this.#attempt(spec, kind, (connection) => initialize(connection, this.options.capabilities, timeoutMs));
+  }
+
+  async #openSecond(era: Era, primary: Line): Promise<Line> {
+    const { spec } = this.options;
+    const { kind } = primary.connection.transport;
+    if (spec.transport !== 'stdio' && kind === 'http' && era === 'legacy') {
+      return this.#openLegacy(spec, 'http', SECOND_HANDSHAKE_MS);
+    }
+    // A stdio server has one process. A recent one can safely be asked whether that process speaks both.
+    const mayAsk = kind === 'stdio' && primary.revision >= NEWEST_LEGACY_REVISION;
+    return mayAsk ? discover(primary.connection, DISCOVER_MS.stdio) : primary;
+  }
+
+  /** A connection whose handshake fails is closed again. */
+  async #attempt(
+    spec: RemoteSpec,
+    kind: 'http' | 'sse',
+    shake: (connection: Connection) => Promise<Line>,
+  ): Promise<Line> {
+    const { remoteTransport } = await import('./transport/remote-transport.ts');
+    const connection = await this.#connect(
+      await remoteTransport(kind, this.options.name, spec, this.options.surroundings),
+    );
+    try {
+      await connection.transport.opened;
+      return await shake(connection);
+    } catch (error) {
+      this.#connections.delete(connection);
+      await connection.close();
+      throw error;
+    }
+  }
+
+  async #connect(open: (events: TransportEvents) => Transport): Promise<Connection> {
+    const connection = new Connection(open, this.options.events);
+    this.#connections.add(connection);
+    if (!this.#ending) return connection;
+    await connection.close();
+    throw new Failure({ code: 'closed', message: 'It was stopped while connecting.', fix: 'Start it again.' });
+  }
+}

@@ -1,0 +1,38 @@
+import type { ServerPlan } from '../config/server-plan.ts';
+import { messageOf } from '../contract/problem.ts';
+import type { Listing } from '../protocol/listing.ts';
+import type { Redactor } from '../secrets/redactor.ts';
+import type { Collection, Store } from '../store/store.ts';
+
+/** A list is valid for the entry that it came from. Nothing resolved is in this, so no secret either. */
+const originOf = ({ file, transport, target, spec }: ServerPlan): string =>
+  JSON.stringify([file, transport, target, spec?.allowedTools, spec?.loadTools, spec?.loadPrompts]);
+
+/** Each server's last lists, on disk, so that agents get them before the server has started. */
+export class ListingCache {
+  readonly #records: Collection<{ origin: string; listing: Listing }>;
+  readonly #redactor: Redactor;
+  readonly #warn: (message: string) => void;
+
+  constructor(store: Store, redactor: Redactor, warn: (message: string) => void) {
+    this.#records = store.collection('listings');
+    this.#redactor = redactor;
+    this.#warn = warn;
+  }
+
+  read(plan: ServerPlan): Listing | undefined {
+    const record = this.#records.get(plan.name);
+    return record?.origin === originOf(plan) ? record.listing : undefined;
+  }
+
+  write(plan: ServerPlan, listing: Listing): void {
+    try {
+      // A list that quotes a secret is not kept. A scrubbed one would look like a change to the server's tools.
+      const text = JSON.stringify(listing);
+      if (this.#redactor.scrub(text) === text) this.#records.put(plan.name, { origin: originOf(plan), listing });
+      else this.#records.delete(plan.name);
+    } catch (error) {
+      this.#warn(`The lists of ${plan.name} could not be saved: ${messageOf(error)}`);
+    }
+  }
+}

@@ -1,0 +1,102 @@
+import type { JsonObject } from '../protocol/json.ts';
+import type { Era } from '../protocol/revisions.ts';
+import type { Party } from './party.ts';
+import { type Delivery, LinkFailure } from './transport/transport.ts';
+
+export interface Outgoing {
+  era: Era;
+  method: string;
+  params: JsonObject;
+  /** How long it may go without progress. Undefined for a request that is meant to stay open. */
+  timeoutMs: number | undefined;
+  headers?: Record<string, string>;
+  /** The least severe log lines that its caller wants. */
+  logLevel?: string;
+  /** Absent from Patchbay's own requests. */
+  party?: Party;
+  signal?: AbortSignal;
+}
+
+/** Progress extends a call's time, but not for ever. */
+const LONGEST_CALL_MS = 6 * 3_600_000;
+
+const timedOut = (milliseconds: number) =>
+  new LinkFailure(
+    {
+      code: 'timeout',
+      message: `It gave no answer for ${milliseconds / 1000} s.`,
+      fix: 'If it needs longer, raise `request_timeout` for this server.',
+    },
+    { mayHaveRun: true, connection: 'suspect' },
+  );
+
+/** A request that awaits its answer, with its deadline and its caller's cancellation. */
+export class PendingRequest implements Delivery {
+  readonly era: Era;
+  readonly headers: Record<string, string> | undefined;
+  readonly party: Party | undefined;
+  readonly #startedAt = Date.now();
+  readonly #timer: NodeJS.Timeout | undefined;
+  #openQuestions = 0;
+  #settled = false;
+
+  constructor(
+    readonly id: number,
+    readonly outgoing: Outgoing,
+    readonly resolve: (result: JsonObject) => void,
+    readonly reject: (error: unknown) => void,
+    /** `abandoned` means that the server may still be working on it. */
+    readonly ended: (request: PendingRequest, abandoned: boolean) => void,
+  ) {
+    const { era, headers, party, timeoutMs, signal } = outgoing;
+    this.era = era;
+    this.headers = headers;
+    this.party = party;
+    if (timeoutMs !== undefined) {
+      this.#timer = setTimeout(() => this.#openQuestions > 0 || this.#abandon(timedOut(timeoutMs)), timeoutMs);
+    }
+    signal?.addEventListener('abort', this);
+  }
+
+  get method(): string {
+    return this.outgoing.method;
+  }
+
+  /** Called by the signal. */
+  handleEvent(): void {
+    this.#abandon(this.outgoing.signal?.reason);
+  }
+
+  progressed(): void {
+    if (Date.now() - this.#startedAt < LONGEST_CALL_MS) this.#timer?.refresh();
+  }
+
+  /** The time that a person takes to answer is not the server's silence. */
+  async pauseFor(question: Promise<void>): Promise<void> {
+    this.#openQuestions++;
+    await question;
+    this.#openQuestions--;
+    if (!this.#settled) this.#timer?.refresh();
+  }
+
+  succeed(result: JsonObject): void {
+    if (this.#settle(false)) this.resolve(result);
+  }
+
+  fail(error: Error): void {
+    if (this.#settle(error instanceof LinkFailure && error.how.mayHaveRun)) this.reject(error);
+  }
+
+  #abandon(reason: unknown): void {
+    if (this.#settle(true)) this.reject(reason);
+  }
+
+  #settle(abandoned: boolean): boolean {
+    if (this.#settled) return false;
+    this.#settled = true;
+    clearTimeout(this.#timer);
+    this.outgoing.signal?.removeEventListener('abort', this);
+    this.ended(this, abandoned);
+    return true;
+  }
+}

@@ -1,0 +1,99 @@
+import type { ServerSpec } from '../config/server-plan.ts';
+import { Failure } from '../contract/problem.ts';
+import type { Caller } from '../protocol/caller.ts';
+import { SHARED_CAPABILITIES } from './handshake.ts';
+import { IdleTimer } from './idle-timer.ts';
+import type { Party } from './party.ts';
+import { Subscriptions } from './subscriptions.ts';
+import { Supervisor } from './supervisor.ts';
+import type { Surroundings } from './surroundings.ts';
+
+const MOST_INSTANCES = 32;
+/** Most agents never say goodbye, so this is how their processes end. */
+const DEFAULT_IDLE_MS = 30 * 60_000;
+
+export interface Instance {
+  supervisor: Supervisor;
+  subscriptions: Subscriptions;
+  idle: IdleTimer | undefined;
+}
+
+interface PrivateInstance extends Instance {
+  idle: IdleTimer;
+  caller: Caller;
+  /** Its caller's latest request, through which a question outside any call can still reach them. */
+  party?: Party;
+}
+
+/** Without a window to go by, the token stands for the caller. */
+const keyOf = ({ agent, window }: Caller): string => (window === undefined ? `token ${agent}` : `window ${window}`);
+
+/** The processes or sessions of a `per_caller` server: one for each caller that uses it. */
+export class PrivateInstances {
+  readonly #instances = new Map<string, PrivateInstance>();
+  readonly #leaving = new Set<Promise<void>>();
+
+  constructor(
+    readonly name: string,
+    readonly spec: ServerSpec,
+    readonly surroundings: Surroundings,
+  ) {}
+
+  of(caller: Caller, party?: Party): Instance {
+    const instance = this.#instances.get(keyOf(caller)) ?? this.#create(caller);
+    instance.party = party ?? instance.party;
+    return instance;
+  }
+
+  rootsChanged(caller: Caller): void {
+    for (const { era, connection } of this.#instances.get(keyOf(caller))?.supervisor.lines ?? []) {
+      if (era === 'legacy') void connection.notify('notifications/roots/list_changed');
+    }
+  }
+
+  async end(whose: (caller: Caller) => boolean): Promise<void> {
+    for (const [key, { caller, supervisor, idle }] of this.#instances) {
+      if (!whose(caller)) continue;
+      this.#instances.delete(key);
+      idle.stop();
+      const leaving: Promise<void> = supervisor.stop().finally(() => this.#leaving.delete(leaving));
+      this.#leaving.add(leaving);
+    }
+    await Promise.all(this.#leaving);
+  }
+
+  #create(caller: Caller): PrivateInstance {
+    const { name, spec, surroundings } = this;
+    if (this.#instances.size >= MOST_INSTANCES) {
+      throw new Failure({
+        code: 'over-limit',
+        message: `It already runs for the limit of ${MOST_INSTANCES} callers.`,
+        fix: 'Restart the server, or lower its `idle_timeout`.',
+      });
+    }
+    const log = (text: string) => surroundings.log(name, 'patchbay', `For ${caller.agent}: ${text}`);
+    const subscriptions = new Subscriptions(() => {});
+    const roots = caller.capabilities.roots && { listChanged: true };
+    const instance: PrivateInstance = {
+      caller,
+      subscriptions,
+      idle: new IdleTimer(spec.idleTimeoutMs ?? DEFAULT_IDLE_MS, () => {
+        if (subscriptions.isEmpty) void this.end((other) => other === caller);
+        else instance.idle.reset();
+      }),
+      supervisor: new Supervisor({
+        name,
+        spec,
+        surroundings,
+        subscriptions,
+        sole: { capabilities: { ...SHARED_CAPABILITIES, roots }, party: () => instance.party },
+        changed: (health) => log('problem' in health ? health.problem.message : health.state),
+        // Agents get the lists of the shared instance, since a list may not depend on the connection.
+        listed() {},
+        remark: log,
+      }),
+    };
+    this.#instances.set(keyOf(caller), instance);
+    return instance;
+  }
+}

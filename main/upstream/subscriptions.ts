@@ -1,0 +1,105 @@
+import { type JsonObject, objectOf, stringOf } from '../protocol/json.ts';
+import { ERROR, RpcError, withMeta } from '../protocol/messages.ts';
+import { META } from '../protocol/revisions.ts';
+import { backOff } from './back-off.ts';
+import { type Line, ownRequest } from './handshake.ts';
+
+export type UpdateListener = (params: JsonObject) => void;
+
+const TIMEOUT = { timeoutMs: 30_000 };
+const ACKNOWLEDGE_MS = 2000;
+const STABLE_MS = 10_000;
+
+/** What callers follow on one server. It outlives connections, and asks each new one for the same. */
+export class Subscriptions {
+  readonly #listeners = new Map<string, Set<UpdateListener>>();
+  #line: Line | undefined;
+  #listening: AbortController | undefined;
+  #acknowledged: (() => void)[] = [];
+  #timer: NodeJS.Timeout | undefined;
+  #failures = 0;
+
+  /** `gap` is called when changes may have been missed. */
+  constructor(readonly gap: () => void) {}
+
+  get isEmpty(): boolean {
+    return this.#listeners.size === 0;
+  }
+
+  attach(line: Line | undefined): void {
+    clearTimeout(this.#timer);
+    this.#listening?.abort();
+    this.#line = line;
+    if (line?.era === 'modern') void this.#listen(line);
+    else if (line) {
+      for (const uri of this.#listeners.keys())
+        ownRequest(line, 'resources/subscribe', { uri }, TIMEOUT).catch(() => {});
+    }
+  }
+
+  async add(uri: string, listener: UpdateListener): Promise<void> {
+    const others = this.#listeners.get(uri);
+    if (others) return void others.add(listener);
+    this.#listeners.set(uri, new Set([listener]));
+    try {
+      await this.#tell('resources/subscribe', uri);
+    } catch (error) {
+      this.remove(uri, listener);
+      throw error;
+    }
+  }
+
+  remove(uri: string, listener: UpdateListener): void {
+    const listeners = this.#listeners.get(uri);
+    if (!listeners?.delete(listener) || listeners.size > 0) return;
+    this.#listeners.delete(uri);
+    this.#tell('resources/unsubscribe', uri).catch(() => {});
+  }
+
+  receive(method: string, params: JsonObject): void {
+    if (method === 'notifications/subscriptions/acknowledged') for (const done of this.#acknowledged.splice(0)) done();
+    if (method !== 'notifications/resources/updated') return;
+    const updated = stringOf(params.uri) ?? '';
+    // An update may name a part of the resource that was subscribed to.
+    const covers = (uri: string) => updated === uri || updated.startsWith(uri.endsWith('/') ? uri : `${uri}/`);
+    const audience = new Set([...this.#listeners].flatMap(([uri, listeners]) => (covers(uri) ? [...listeners] : [])));
+    for (const listener of audience) listener(withMeta(params, { [META.subscriptionId]: undefined }));
+  }
+
+  async #tell(method: string, uri: string): Promise<void> {
+    if (this.#line?.era === 'modern') await this.#listen(this.#line);
+    else if (this.#line) await ownRequest(this.#line, method, { uri }, TIMEOUT);
+  }
+
+  /** A modern server has one stream for all of it. The old one stays until the new one is acknowledged. */
+  async #listen(line: Line): Promise<void> {
+    const offers = (name: string) => objectOf(line.capabilities[name]).listChanged === true || undefined;
+    const notifications = {
+      toolsListChanged: offers('tools'),
+      promptsListChanged: offers('prompts'),
+      resourcesListChanged: offers('resources'),
+      resourceSubscriptions: this.isEmpty ? undefined : [...this.#listeners.keys()],
+    };
+    const previous = this.#listening;
+    const listening = new AbortController();
+    this.#listening = listening;
+    clearTimeout(this.#timer);
+    if (Object.values(notifications).some(Boolean)) {
+      const startedAt = Date.now();
+      const reopen = (error?: unknown) => {
+        if (this.#listening !== listening || listening.signal.aborted) return;
+        if (error instanceof RpcError && error.code === ERROR.methodNotFound) return;
+        if (Date.now() - startedAt > STABLE_MS) this.#failures = 0;
+        this.#timer = setTimeout(() => void this.#listen(line).then(this.gap), backOff(this.#failures++, 30_000));
+      };
+      const limit = { timeoutMs: undefined, signal: listening.signal };
+      const ended = ownRequest(line, 'subscriptions/listen', { notifications }, limit).then(reopen, reopen);
+      await new Promise<void>((done) => {
+        this.#acknowledged = [...this.#acknowledged.slice(-16), done];
+        setTimeout(done, ACKNOWLEDGE_MS).unref();
+        void ended.then(done);
+      });
+    }
+    previous?.abort();
+  }
+}

@@ -1,0 +1,14 @@
+import type { LogLine } from '../contract/activity.ts';
+import type { Redactor } from '../secrets/redactor.ts';
+import type { NetworkOptions } from './network/options.ts';
+import type { SignIns } from './oauth/sign-ins.ts';
+import type { Children } from './process/children.ts';
+
+/** What every connection to a server draws on. */
+export interface Surroundings {
+  children: Children;
+  network: NetworkOptions;
+  signIns: SignIns;
+  redactor: Redactor;
+  log(server: string, source: LogLine['source'], text: string): void;
+}

@@ -1,0 +1,152 @@
+import type { Problem } from '../../contract/problem.ts';
+import { type JsonObject, objectOf, stringifyJson } from '../../protocol/json.ts';
+import { ERROR, headerNameOf } from '../../protocol/messages.ts';
+import { encodeHeaderValue } from '../../protocol/param-headers.ts';
+import { MODERN_REVISION } from '../../protocol/revisions.ts';
+import { type Exchange, headerOf, type Remote, type RemoteRequest } from './remote.ts';
+import { holdStandingStream } from './standing-stream.ts';
+import { type Delivery, LinkFailure, type Transport, type TransportEvents } from './transport.ts';
+
+const POST_HEADERS = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
+const POST_DEADLINE_MS = 10_000;
+const GOODBYE_DEADLINE_MS = 1000;
+const RESUME_WAIT_MS = 250;
+/** A server may close a call's stream often, but not again and again with nothing new on it. */
+const FRUITLESS_RESUMES = 3;
+/** An answered request's stream should end by itself, which keeps its socket reusable. */
+const LINGER_MS = 2000;
+
+const sessionLost: Problem = {
+  code: 'session-lost',
+  message: 'It no longer knows the session, as after a restart.',
+  fix: 'Patchbay opens a new one by itself.',
+};
+const unanswered: Problem = {
+  code: 'no-answer',
+  message: 'It ended its response without an MCP answer.',
+  fix: 'Check that the URL is the MCP endpoint, and read the server’s own log.',
+};
+
+interface OpenRequest {
+  exchange?: Exchange;
+  timer?: NodeJS.Timeout;
+  /** The server keeps a stream open for it, rather than sending one body. */
+  streaming: boolean;
+  lastEventId?: string;
+  resumeWaitMs: number;
+  fruitless: number;
+}
+
+function modernHeaders({ method, params }: JsonObject, extra: Delivery['headers']): Record<string, string> {
+  const headers: Record<string, string> = { ...POST_HEADERS, ...extra, 'mcp-protocol-version': MODERN_REVISION };
+  headers['mcp-method'] = encodeHeaderValue(String(method));
+  const name = headerNameOf(String(method), objectOf(params));
+  if (name !== undefined) headers['mcp-name'] = encodeHeaderValue(name);
+  return headers;
+}
+
+/** Streamable HTTP, in both generations. */
+export class HttpTransport implements Transport {
+  readonly kind = 'http';
+  readonly #open = new Map<number, OpenRequest>();
+  readonly #session: Record<string, string> = {};
+  #endStandingStream: (() => void) | undefined;
+  #reading: number | undefined;
+
+  constructor(
+    readonly remote: Remote,
+    readonly events: TransportEvents,
+  ) {}
+
+  request(message: JsonObject, delivery: Delivery): void {
+    const headers =
+      delivery.era === 'modern' ? modernHeaders(message, delivery.headers) : { ...POST_HEADERS, ...this.#session };
+    const open: OpenRequest = { streaming: false, resumeWaitMs: RESUME_WAIT_MS, fruitless: 0 };
+    this.#open.set(delivery.id, open);
+    const request: RemoteRequest = { url: this.remote.url, method: 'POST', headers, body: stringifyJson(message) };
+    this.#follow(request, open, delivery, message.method === 'initialize');
+  }
+
+  post(message: JsonObject): Promise<void> {
+    const headers = { ...POST_HEADERS, ...this.#session };
+    const body = stringifyJson(message);
+    return this.remote.deliver({ url: this.remote.url, method: 'POST', headers, body }, POST_DEADLINE_MS);
+  }
+
+  release(id: number): void {
+    const open = this.#open.get(id);
+    if (!open) return;
+    this.#open.delete(id);
+    clearTimeout(open.timer);
+    if (this.#reading !== id) open.exchange?.abort();
+    else if (open.streaming) open.timer = setTimeout(() => open.exchange?.abort(), LINGER_MS).unref();
+  }
+
+  agreed(revision: string): void {
+    this.#session['mcp-protocol-version'] = revision;
+  }
+
+  initialized(): void {
+    this.#endStandingStream = holdStandingStream(this.remote, this.#session, this.events);
+  }
+
+  async close(): Promise<void> {
+    this.#endStandingStream?.();
+    if (this.#session['mcp-session-id'] && this.remote.spec.terminateOnClose) {
+      await this.remote.deliver(
+        { url: this.remote.url, method: 'DELETE', headers: this.#session },
+        GOODBYE_DEADLINE_MS,
+      );
+    }
+    await this.remote.close();
+  }
+
+  #follow(request: RemoteRequest, open: OpenRequest, delivery: Delivery, opensSession = false): void {
+    const resumed = request.method === 'GET';
+    let accepted = false;
+    const interrupted = (problem: Problem) => {
+      clearTimeout(open.timer);
+      if (!this.#open.has(delivery.id)) return;
+      const { lastEventId } = open;
+      if (delivery.era === 'modern' || !lastEventId || open.fruitless++ >= FRUITLESS_RESUMES) {
+        delivery.fail(new LinkFailure(problem, { mayHaveRun: true, connection: 'suspect' }));
+        return;
+      }
+      const headers = { ...this.#session, accept: 'text/event-stream', 'last-event-id': lastEventId };
+      const resume = () => this.#follow({ url: this.remote.url, method: 'GET', headers }, open, delivery);
+      open.timer = setTimeout(resume, open.resumeWaitMs);
+    };
+
+    open.exchange = this.remote.send(request, {
+      opened: (headers, status) => {
+        const session = opensSession && headerOf(headers, 'mcp-session-id');
+        if (session) this.#session['mcp-session-id'] = session;
+        open.streaming = headers['content-type'] !== 'application/json';
+        accepted = status === 202;
+      },
+      retry(wait) {
+        open.resumeWaitMs = wait;
+      },
+      event: ({ id, data }) => {
+        if (id && id !== open.lastEventId) Object.assign(open, { lastEventId: id, fruitless: 0 });
+        this.#reading = delivery.id;
+        this.events.text(data, delivery.id);
+        this.#reading = undefined;
+      },
+      ended: () => {
+        // Some servers accept a request and answer it on the standing stream.
+        if (!accepted || !this.#endStandingStream) interrupted(unanswered);
+      },
+      failed: (failure) => {
+        const { status, answer, mayHaveRun, connection } = failure.how;
+        if (!status && mayHaveRun && connection === 'suspect') return interrupted(failure.problem);
+        const forgotten =
+          status === 404 && 'mcp-session-id' in request.headers && answer?.code !== ERROR.methodNotFound;
+        const how = forgotten ? { mayHaveRun, connection: 'lost' as const } : failure.how;
+        delivery.fail(
+          new LinkFailure(forgotten ? sessionLost : failure.problem, { ...how, mayHaveRun: mayHaveRun || resumed }),
+        );
+      },
+    });
+  }
+}

@@ -1,0 +1,180 @@
+import type { RemoteSpec } from '../../config/server-plan.ts';
+import { problemOf } from '../../contract/problem.ts';
+import { objectOf, parseJson } from '../../protocol/json.ts';
+import { RpcError } from '../../protocol/messages.ts';
+import type { Credentials } from '../credentials.ts';
+import { statusProblem } from '../network/failures.ts';
+import type { HttpClient } from '../network/http-client.ts';
+import { type BodyEvents, readBody } from './response-body.ts';
+import { LinkFailure, tooLarge } from './transport.ts';
+
+type ResponseHeaders = Record<string, string | string[] | undefined>;
+
+export interface RemoteRequest {
+  url: URL;
+  method: 'GET' | 'POST' | 'DELETE';
+  headers: Record<string, string>;
+  body?: string;
+}
+
+export interface RemoteResponse extends BodyEvents {
+  /** The status was 2xx. */
+  opened?(headers: ResponseHeaders, status: number): void;
+  /** Any bytes came, even a comment. */
+  heard?(): void;
+  ended(): void;
+  failed(failure: LinkFailure): void;
+}
+
+export interface Exchange {
+  abort(): void;
+}
+
+const REFUSAL_BYTES = 65_536;
+const LONGEST_RETRY_AFTER_MS = 3_600_000;
+
+export const headerOf = (headers: ResponseHeaders, name: string): string | undefined => {
+  const value = headers[name];
+  return Array.isArray(value) ? value.join(', ') : value;
+};
+
+function retryAfterOf(headers: ResponseHeaders): number | undefined {
+  const value = headerOf(headers, 'retry-after');
+  if (!value) return undefined;
+  const wait = /^[\d.]+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - Date.now();
+  return wait > 0 ? Math.min(wait, LONGEST_RETRY_AFTER_MS) : undefined;
+}
+
+function answerIn(body: string): RpcError | undefined {
+  try {
+    const { error } = objectOf(parseJson(body));
+    return error && objectOf(error).code !== undefined ? RpcError.from(error) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+function refusal(url: URL, status: number, headers: ResponseHeaders, body: string): LinkFailure {
+  return new LinkFailure(statusProblem(status, url), {
+    status,
+    answer: answerIn(body),
+    retryAfterMs: retryAfterOf(headers),
+    mayHaveRun: status >= 500 || status < 400,
+    connection: status === 429 || status === 413 ? 'fine' : 'suspect',
+  });
+}
+
+/** Makes requests of one remote server, with its configured headers and its sign-in. */
+export class Remote {
+  readonly url: URL;
+  readonly #configured: Record<string, string>;
+
+  constructor(
+    readonly spec: RemoteSpec,
+    readonly client: HttpClient,
+    readonly credentials: Credentials | undefined,
+  ) {
+    this.url = new URL(spec.url);
+    this.#configured = Object.fromEntries(
+      Object.entries(spec.headers).map(([name, value]) => [name.toLowerCase(), value]),
+    );
+  }
+
+  send(request: RemoteRequest, response: RemoteResponse): Exchange {
+    let current: Exchange | undefined;
+    let aborted = false;
+    const giveUp = (error: unknown) => {
+      if (!aborted) response.failed(new LinkFailure(problemOf(error), { mayHaveRun: false, connection: 'suspect' }));
+    };
+    const attempt = (mayRenew: boolean) => {
+      const go = (sent: string | undefined) => {
+        if (aborted) return;
+        current = this.#transmit(request, sent, response, (status, headers) => {
+          if (!mayRenew || !this.credentials || (status !== 401 && status !== 403)) return false;
+          const challenge = headerOf(headers, 'www-authenticate');
+          this.credentials.refused({ status, challenge, sent }).then(() => attempt(false), giveUp);
+          return true;
+        });
+      };
+      const authorization = this.credentials?.authorization();
+      if (authorization instanceof Promise) authorization.then(go, giveUp);
+      else go(authorization);
+    };
+    attempt(true);
+    return {
+      abort() {
+        aborted = true;
+        current?.abort();
+      },
+    };
+  }
+
+  close(): Promise<void> {
+    return this.client.close();
+  }
+
+  #transmit(
+    request: RemoteRequest,
+    authorization: string | undefined,
+    response: RemoteResponse,
+    renews: (status: number, headers: ResponseHeaders) => boolean,
+  ): Exchange {
+    const sentHeaders = { ...this.#configured, ...request.headers };
+    if (authorization) sentHeaders.authorization = authorization;
+    let status = 0;
+    let headers: ResponseHeaders = {};
+    let body: ReturnType<typeof readBody> | undefined;
+    let refusalText = '';
+    const refuse = () => renews(status, headers) || response.failed(refusal(request.url, status, headers, refusalText));
+
+    const exchange = this.client.send(
+      { url: request.url, method: request.method, headers: sentHeaders, body: request.body },
+      {
+        head(code, received) {
+          status = code;
+          headers = received;
+          if (status < 300) response.opened?.(headers, status);
+        },
+        data(chunk) {
+          if (status >= 300) {
+            refusalText += chunk.toString();
+            if (refusalText.length < REFUSAL_BYTES) return;
+            exchange.abort();
+            refuse();
+            return;
+          }
+          response.heard?.();
+          body ??= readBody(chunk, headerOf(headers, 'content-type') ?? '', response);
+          if (body.feed(chunk)) return;
+          exchange.abort();
+          response.failed(new LinkFailure(tooLarge, { mayHaveRun: true, connection: 'fine' }));
+        },
+        end() {
+          if (status >= 300) return void refuse();
+          body?.end();
+          response.ended();
+        },
+        fail({ problem, mayHaveRun }) {
+          if (status >= 300) return void refuse();
+          response.failed(new LinkFailure(problem, { mayHaveRun, connection: mayHaveRun ? 'suspect' : 'lost' }));
+        },
+      },
+    );
+    return exchange;
+  }
+
+  /** For a notification or a reply, where any outcome will do. */
+  deliver(request: RemoteRequest, deadlineMs: number): Promise<void> {
+    return new Promise((resolve) => {
+      const done = () => {
+        clearTimeout(timer);
+        resolve();
+      };
+      const exchange = this.send(request, { event() {}, opened: () => resolve(), ended: done, failed: done });
+      const timer = setTimeout(() => {
+        exchange.abort();
+        resolve();
+      }, deadlineMs).unref();
+    });
+  }
+}

@@ -1,0 +1,148 @@
+import type { Problem } from '../../contract/problem.ts';
+import { type JsonObject, stringifyJson } from '../../protocol/json.ts';
+import type { Exchange, Remote, RemoteRequest } from './remote.ts';
+import { type Delivery, LinkFailure, type Transport, type TransportEvents } from './transport.ts';
+
+const POST_DEADLINE_MS = 10_000;
+const ENDPOINT_DEADLINE_MS = 10_000;
+
+const streamEnded: Problem = {
+  code: 'stream-ended',
+  message: 'Its event stream ended.',
+  fix: 'Patchbay opens a new one by itself.',
+};
+const noEndpoint: Problem = {
+  code: 'no-endpoint',
+  message: 'It did not announce an address for messages, as an SSE server does.',
+  fix: 'Check the URL, and whether the server expects `transport: http`.',
+};
+const foreignEndpoint = (configured: URL, announced: string): Problem => ({
+  code: 'foreign-endpoint',
+  message: `It asks for messages to go to ${announced}, but it is configured as ${configured.origin}. Nothing was sent there.`,
+  fix: 'Set the server’s public address in its own settings, or use the announced one as the URL.',
+});
+
+/** The HTTP+SSE transport of 2024-11-05: one event stream, and POSTs to the address that it announces. */
+export class SseTransport implements Transport {
+  readonly kind = 'sse';
+  /** Settles once the address is known. */
+  readonly opened: Promise<void>;
+  readonly #stream: Exchange;
+  readonly #open = new Map<number, { delivery: Delivery; accepted: boolean }>();
+  readonly #headers: Record<string, string> = { 'content-type': 'application/json' };
+  #endpoint: URL;
+  /** Behind a path prefix, a server announces an address that lacks it. Tried once, on a first 404. */
+  #prefixed: URL | undefined;
+  #silence: NodeJS.Timeout | undefined;
+  #loss: Problem | undefined;
+  #settle: (failure?: LinkFailure) => void = () => {};
+
+  constructor(
+    readonly remote: Remote,
+    readonly events: TransportEvents,
+  ) {
+    const { url } = remote;
+    this.#endpoint = url;
+    let announced = false;
+    this.opened = new Promise((resolve, reject) => {
+      this.#settle = (failure) => (failure ? reject(failure) : resolve());
+    });
+    // Nobody waits for it when the transport is closed at once.
+    this.opened.catch(() => {});
+    const end = (problem: Problem, failure?: LinkFailure) => {
+      if (announced) this.#lose(problem);
+      else this.#settle(failure ?? new LinkFailure(problem, { mayHaveRun: false, connection: 'lost' }));
+    };
+    const announce = (address: string) => {
+      // A second announcement is a new session, which has had no handshake.
+      if (announced) return end(streamEnded);
+      if (!URL.canParse(address, url.href)) return end(noEndpoint);
+      const endpoint = new URL(address, url);
+      if (endpoint.origin !== url.origin) return end(foreignEndpoint(url, endpoint.origin));
+      announced = true;
+      this.#endpoint = endpoint;
+      const folder = url.pathname.replace(/\/[^/]*\/?$/, '');
+      if (folder) this.#prefixed = new URL(url.origin + folder + endpoint.pathname + endpoint.search);
+      clearTimeout(this.#silence);
+      const { streamTimeoutMs } = remote.spec;
+      this.#silence = streamTimeoutMs === undefined ? undefined : setTimeout(() => end(streamEnded), streamTimeoutMs);
+      this.#settle();
+    };
+
+    this.#stream = remote.send(
+      { url, method: 'GET', headers: { accept: 'text/event-stream' } },
+      {
+        opened: () => {
+          this.#silence = setTimeout(() => end(noEndpoint), ENDPOINT_DEADLINE_MS);
+        },
+        heard: () => announced && this.#silence?.refresh(),
+        event: ({ event, data }) => (event === 'endpoint' ? announce(data.trim()) : events.text(data)),
+        ended: () => end(announced ? streamEnded : noEndpoint),
+        failed: (failure) => end(failure.problem, failure),
+      },
+    );
+  }
+
+  request(message: JsonObject, delivery: Delivery): void {
+    const open = { delivery, accepted: false };
+    this.#open.set(delivery.id, open);
+    const prefixed = this.#prefixed;
+    this.#prefixed = undefined;
+    this.remote.send(this.#posting(message), {
+      // Some servers answer in the body of the POST.
+      event: ({ data }) => data.startsWith('{') && this.events.text(data, delivery.id),
+      ended: () => {
+        open.accepted = true;
+        if (this.#loss) delivery.fail(new LinkFailure(this.#loss, { mayHaveRun: true, connection: 'lost' }));
+      },
+      failed: (failure) => {
+        if (failure.how.status !== 404) return delivery.fail(failure);
+        if (prefixed) {
+          this.#endpoint = prefixed;
+          return this.request(message, delivery);
+        }
+        delivery.fail(new LinkFailure(failure.problem, { mayHaveRun: false, connection: 'lost' }));
+        this.#lose(failure.problem);
+      },
+    });
+  }
+
+  post(message: JsonObject): Promise<void> {
+    return this.remote.deliver(this.#posting(message), POST_DEADLINE_MS);
+  }
+
+  release(id: number): void {
+    this.#open.delete(id);
+  }
+
+  agreed(revision: string): void {
+    this.#headers['mcp-protocol-version'] = revision;
+  }
+
+  close(): Promise<void> {
+    this.#loss ??= streamEnded;
+    this.#settle(new LinkFailure(streamEnded, { mayHaveRun: false, connection: 'lost' }));
+    clearTimeout(this.#silence);
+    this.#stream.abort();
+    return this.remote.close();
+  }
+
+  #posting(message: JsonObject): RemoteRequest {
+    return { url: this.#endpoint, method: 'POST', headers: this.#headers, body: stringifyJson(message) };
+  }
+
+  #lose(problem: Problem): void {
+    if (this.#loss) return;
+    this.#loss = problem;
+    this.#stream.abort();
+    this.events.lost(problem);
+    const failOpen = (all: boolean) => {
+      for (const { delivery, accepted } of this.#open.values()) {
+        if (all || accepted) delivery.fail(new LinkFailure(problem, { mayHaveRun: true, connection: 'lost' }));
+      }
+    };
+    // A POST that is still under way may yet prove that its request never ran.
+    failOpen(false);
+    setTimeout(() => failOpen(true), 1000).unref();
+  }
+}

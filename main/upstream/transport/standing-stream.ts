@@ -1,0 +1,66 @@
+import { backOff } from '../back-off.ts';
+import type { Exchange, Remote } from './remote.ts';
+import type { TransportEvents } from './transport.ts';
+
+const LONGEST_WAIT_MS = 30_000;
+const STABLE_MS = 10_000;
+
+/** Holds a legacy server's GET stream open for as long as it serves one. Returns the function that ends it. */
+export function holdStandingStream(
+  remote: Remote,
+  headers: Record<string, string>,
+  events: TransportEvents,
+): () => void {
+  let exchange: Exchange | undefined;
+  let timer: NodeJS.Timeout | undefined;
+  let lastEventId: string | undefined;
+  let askedWaitMs = 0;
+  let failures = 0;
+  let served = false;
+
+  const open = () => {
+    const startedAt = Date.now();
+    const again = (atLeastMs = 0) => {
+      clearTimeout(timer);
+      exchange?.abort();
+      if (Date.now() - startedAt > STABLE_MS) failures = 0;
+      timer = setTimeout(open, Math.max(backOff(failures++, LONGEST_WAIT_MS), askedWaitMs, atLeastMs));
+    };
+    const { streamTimeoutMs } = remote.spec;
+    timer = streamTimeoutMs === undefined ? undefined : setTimeout(again, streamTimeoutMs);
+    const resume: Record<string, string> = lastEventId ? { 'last-event-id': lastEventId } : {};
+    exchange = remote.send(
+      { url: remote.url, method: 'GET', headers: { ...headers, ...resume, accept: 'text/event-stream' } },
+      {
+        opened(received) {
+          if (!String(received['content-type']).includes('event-stream')) return stop();
+          if (served) events.gap();
+          served = true;
+        },
+        heard: () => timer?.refresh(),
+        retry(wait) {
+          askedWaitMs = Math.min(wait, LONGEST_WAIT_MS);
+        },
+        event({ id, data }) {
+          lastEventId = id ?? lastEventId;
+          events.text(data);
+        },
+        ended: again,
+        failed({ how: { status = 0, retryAfterMs } }) {
+          // Servers with no such stream say so with all kinds of status.
+          if (!served && ((status >= 300 && status < 500 && status !== 429) || status === 501)) return stop();
+          if (status) lastEventId = undefined;
+          if (served) events.gap();
+          again(retryAfterMs);
+        },
+      },
+    );
+  };
+  const stop = () => {
+    clearTimeout(timer);
+    exchange?.abort();
+  };
+
+  open();
+  return stop;
+}

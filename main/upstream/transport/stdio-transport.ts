@@ -1,0 +1,120 @@
+import type { StdioSpec } from '../../config/server-plan.ts';
+import type { LogLine } from '../../contract/activity.ts';
+import { limits } from '../../contract/limits.ts';
+import type { Problem } from '../../contract/problem.ts';
+import { type JsonObject, stringifyJson } from '../../protocol/json.ts';
+import { readLines } from '../../protocol/lines.ts';
+import type { Child } from '../process/children.ts';
+import { tolerantReader } from './stray-json.ts';
+import { type Delivery, LinkFailure, type Transport, type TransportEvents, tooLarge } from './transport.ts';
+
+const STDERR_LINE_BYTES = 65_536;
+const STDERR_LINES_SHOWN = 5;
+/** A grandchild can hold the pipes open after the server has gone, so their end is not waited for. */
+const DRAIN_MS = 100;
+
+const notReading: Problem = {
+  code: 'not-reading',
+  message: 'It has stopped reading its input.',
+  fix: 'Restart the server.',
+};
+
+interface StdioOptions {
+  child: Child;
+  spec: StdioSpec;
+  events: TransportEvents;
+  log(source: LogLine['source'], text: string): void;
+  scrub(text: string): string;
+}
+
+export class StdioTransport implements Transport {
+  readonly kind = 'stdio';
+  readonly #open = new Map<number, Delivery>();
+  readonly #stderrTail: string[] = [];
+  #gone = false;
+
+  constructor(readonly options: StdioOptions) {
+    const { child, spec, events, log } = options;
+    const stdout = readLines({
+      limit: limits.messageBytes,
+      encoding: spec.encoding,
+      line: tolerantReader(events.text, (line) => log('stdout', line)),
+      overflow: () => this.#lose(tooLarge),
+    });
+    const noteStderr = (line: string) => {
+      log('stderr', line);
+      if (line.trim() && this.#stderrTail.push(line) > STDERR_LINES_SHOWN) this.#stderrTail.shift();
+    };
+    const stderr = readLines({
+      limit: STDERR_LINE_BYTES,
+      encoding: spec.encoding,
+      line: noteStderr,
+      overflow: (start) => noteStderr(start.toString(spec.encoding)),
+    });
+    child.process.stdout.on('data', stdout.feed);
+    child.process.stderr.on('data', stderr.feed);
+    // Each write reports its own failure.
+    child.process.stdin.on('error', () => {});
+
+    const ended = () => {
+      stdout.end();
+      stderr.end();
+      this.#lose(this.#exitProblem());
+    };
+    const endSoon = () => setTimeout(ended, DRAIN_MS).unref();
+    child.process.once('close', ended).once('exit', endSoon);
+    child.process.stdout.once('end', endSoon);
+  }
+
+  request(message: JsonObject, delivery: Delivery): void {
+    const { stdin } = this.options.child.process;
+    if (stdin.writableLength > limits.messageBytes) {
+      delivery.fail(new LinkFailure(notReading, { mayHaveRun: false, connection: 'suspect' }));
+      return;
+    }
+    this.#open.set(delivery.id, delivery);
+    stdin.write(`${stringifyJson(message)}\n`, this.options.spec.encoding, (error) => {
+      if (!error || !this.#open.delete(delivery.id)) return;
+      // The exit, which explains it, is usually a moment behind.
+      setTimeout(() => {
+        delivery.fail(new LinkFailure(this.#exitProblem(), { mayHaveRun: false, connection: 'lost' }));
+      }, DRAIN_MS);
+    });
+  }
+
+  async post(message: JsonObject): Promise<void> {
+    const { stdin } = this.options.child.process;
+    if (stdin.writableLength > limits.messageBytes) return;
+    stdin.write(`${stringifyJson(message)}\n`, this.options.spec.encoding);
+  }
+
+  release(id: number): void {
+    this.#open.delete(id);
+  }
+
+  close(): Promise<void> {
+    this.#gone = true;
+    return this.options.child.stop();
+  }
+
+  #lose(problem: Problem): void {
+    if (this.#gone) return;
+    this.#gone = true;
+    this.options.events.lost(problem);
+    for (const delivery of this.#open.values()) {
+      delivery.fail(new LinkFailure(problem, { mayHaveRun: true, connection: 'lost' }));
+    }
+  }
+
+  #exitProblem(): Problem {
+    const { exitCode, signalCode } = this.options.child.process;
+    const exit = exitCode === null ? 'closed its input or output' : `exited with code ${exitCode}`;
+    // Scrubbed before it is cut, or half of a secret could stay.
+    const tail = this.#stderrTail.map((line) => this.options.scrub(line).trimEnd().slice(0, 300)).join('\n');
+    return {
+      code: 'exited',
+      message: `The process ${signalCode ? `was ended by ${signalCode}` : exit}.${tail && ` Its last output:\n${tail}`}`,
+      fix: 'Read its log, and check its command, arguments and variables.',
+    };
+  }
+}

@@ -1,0 +1,65 @@
+import { limits } from '../../contract/limits.ts';
+import { Failure, type Problem } from '../../contract/problem.ts';
+import type { JsonObject } from '../../protocol/json.ts';
+import type { RpcError } from '../../protocol/messages.ts';
+import type { Era } from '../../protocol/revisions.ts';
+
+interface Circumstances {
+  /** False only when the server provably never acted on the request. */
+  mayHaveRun: boolean;
+  /** What it says of the connection. A `suspect` one is probed. */
+  connection: 'lost' | 'suspect' | 'fine';
+  status?: number;
+  /** The JSON-RPC error in the body of an HTTP refusal. */
+  answer?: RpcError;
+  retryAfterMs?: number;
+}
+
+/** A request got no ordinary answer. */
+export class LinkFailure extends Failure {
+  constructor(
+    problem: Problem,
+    readonly how: Circumstances,
+  ) {
+    super(problem);
+  }
+}
+
+export const tooLarge: Problem = {
+  code: 'message-too-large',
+  message: `It sent a message over the limit of ${limits.messageBytes / 2 ** 20} MiB.`,
+  fix: 'Ask the tool for less at a time.',
+};
+
+/** One outgoing request, as its transport sees it. */
+export interface Delivery {
+  id: number;
+  era: Era;
+  headers: Record<string, string> | undefined;
+  fail(failure: LinkFailure): void;
+}
+
+export interface TransportEvents {
+  /** Text that should hold messages. `origin` is the request on whose own stream it came. False if it held none. */
+  text(text: string, origin?: number): boolean;
+  /** Messages outside any request may have been missed. */
+  gap(): void;
+  /** No more requests can be sent. The transport fails those that can no longer be answered. */
+  lost(problem: Problem): void;
+}
+
+export interface Transport {
+  readonly kind: 'stdio' | 'http' | 'sse';
+  /** Set where requests must wait for the transport to open. */
+  readonly opened?: Promise<void>;
+  request(message: JsonObject, delivery: Delivery): void;
+  /** Sends a notification or a reply. Resolves once it was taken or lost. */
+  post(message: JsonObject): Promise<void>;
+  /** The request was answered or given up, so whatever serves it can go. */
+  release(id: number): void;
+  /** The legacy handshake agreed on this revision. */
+  agreed?(revision: string): void;
+  /** The legacy handshake is complete. */
+  initialized?(): void;
+  close(): Promise<void>;
+}
