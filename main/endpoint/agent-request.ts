@@ -1,0 +1,163 @@
+import { limits } from '../contract/limits.ts';
+import { messageOf } from '../contract/problem.ts';
+import type { Caller } from '../protocol/caller.ts';
+import { type JsonObject, numberOf, objectOf, stringifyJson } from '../protocol/json.ts';
+import { ERROR, errorReply, type Id, notification, RpcError } from '../protocol/messages.ts';
+import type { Exchange } from '../router/exchange.ts';
+import type { Follower } from '../router/follower.ts';
+import type { ResultText } from '../router/router.ts';
+import type { Reply } from './reply.ts';
+import type { Agent } from './tokens.ts';
+
+export interface Incoming {
+  id: Id;
+  method: string;
+  params: JsonObject;
+  text: string;
+}
+
+/** The session or stateless request that a request arrives in. */
+export interface Setting {
+  readonly agent: Agent;
+  readonly caller: Caller;
+  readonly server: string | undefined;
+  readonly logLevel: string | undefined;
+  readonly headers?: Exchange['headers'];
+  readonly follower?: Follower;
+  /** Another way to this caller, when the request's own cannot carry a message. */
+  sendAside?(message: JsonObject): boolean;
+  ask?(send: (message: JsonObject) => boolean, question: JsonObject, withdrawals: AbortSignal[]): Promise<JsonObject>;
+}
+
+/** Most agents give up on a call that is silent for 60 s. */
+const KEEP_ALIVE_MS = 5000;
+/** Progress must rise. A keep-alive's step is too small to show, or to overtake the server's next value. */
+const KEEP_ALIVE_STEP = 2 ** -20;
+
+const MODERN_STATUS = new Map<number, number>([
+  [ERROR.methodNotFound, 404],
+  [ERROR.headerMismatch, 400],
+  [ERROR.missingCapability, 400],
+  [ERROR.unsupportedVersion, 400],
+]);
+
+/** One request from an agent, from its arrival to its answer. */
+export class AgentRequest implements Exchange {
+  readonly id: Id;
+  readonly method: string;
+  readonly params: JsonObject;
+  readonly text: string;
+  readonly cancellation = new AbortController();
+  open = true;
+  readonly #setting: Setting;
+  readonly #reply: Reply;
+  #keepAlive: NodeJS.Timeout | undefined;
+  #lastProgress: JsonObject | undefined;
+  #ended: (() => void) | undefined;
+
+  constructor({ id, method, params, text }: Incoming, setting: Setting, reply: Reply) {
+    this.id = id;
+    this.method = method;
+    this.params = params;
+    this.text = text;
+    this.#setting = setting;
+    this.#reply = reply;
+  }
+
+  get caller(): Caller {
+    return this.#setting.caller;
+  }
+
+  get server(): string | undefined {
+    return this.#setting.server;
+  }
+
+  get logLevel(): string | undefined {
+    return this.#setting.logLevel;
+  }
+
+  get headers(): Exchange['headers'] {
+    return this.#setting.headers;
+  }
+
+  get follower(): Follower | undefined {
+    return this.#setting.follower;
+  }
+
+  /** Answers with what `work` gives, within the token's limit. `ended` is called once, however it ends. */
+  async serve(work: (request: AgentRequest) => ResultText | Promise<ResultText>, ended: () => void): Promise<void> {
+    const { agent } = this.#setting;
+    agent.callsInFlight++;
+    this.#ended = () => {
+      agent.callsInFlight--;
+      ended();
+    };
+    if (agent.callsInFlight > limits.callsPerToken) {
+      const message = `This token is over the limit of ${limits.callsPerToken} calls in flight. The call did not run.`;
+      return this.#fail(new RpcError(ERROR.gateway, message, { code: 'too-many-calls' }), 429);
+    }
+    if (this.method === 'tools/call') agent.calls++;
+    this.#keepAlive = setInterval(() => this.#showLife(), KEEP_ALIVE_MS);
+    try {
+      const result = await work(this);
+      const head = `{"jsonrpc":"2.0","id":${stringifyJson(this.id)},"result":`;
+      if (this.#end()) this.#reply.finish(typeof result === 'string' ? `${head}${result}}` : [head, ...result, '}']);
+    } catch (thrown) {
+      const error = thrown instanceof RpcError ? thrown : new RpcError(ERROR.internal, messageOf(thrown));
+      this.#fail(error, this.caller.era === 'modern' ? MODERN_STATUS.get(error.code) : undefined);
+    }
+  }
+
+  /** With a reason, the caller did not ask for this, and is told. */
+  cancel(reason?: string): void {
+    if (!this.open) return;
+    const error = new RpcError(ERROR.gateway, reason ?? 'The request was cancelled.', { code: 'cancelled' });
+    this.#end();
+    this.#reply.finish(stringifyJson(errorReply(this.id, error)), 200, reason === undefined);
+    this.cancellation.abort(error);
+  }
+
+  progress(params: JsonObject): void {
+    const { progressToken } = objectOf(this.params._meta);
+    if (progressToken === undefined || !this.open) return;
+    const last = numberOf(this.#lastProgress?.progress) ?? -Infinity;
+    const rises = (numberOf(params.progress) ?? 0) > last;
+    const progress = rises ? (params.progress ?? 0) : last + KEEP_ALIVE_STEP * Math.max(1, Math.abs(last) / 2 ** 20);
+    this.#lastProgress = { ...params, progressToken, progress };
+    this.#keepAlive?.refresh();
+    this.notify('notifications/progress', this.#lastProgress);
+  }
+
+  notify(method: string, params: JsonObject): void {
+    this.#send(notification(method, params));
+  }
+
+  async ask(method: string, params: JsonObject, withdrawal: AbortSignal): Promise<JsonObject> {
+    if (!this.#setting.ask) throw new RpcError(ERROR.methodNotFound, 'This agent cannot be asked anything.');
+    return this.#setting.ask((message) => this.#send(message), { method, params }, [
+      withdrawal,
+      this.cancellation.signal,
+    ]);
+  }
+
+  #send(message: JsonObject): boolean {
+    return (this.open && this.#reply.send(message)) || (this.#setting.sendAside?.(message) ?? false);
+  }
+
+  #showLife(): void {
+    this.#reply.hold();
+    this.progress(this.#lastProgress ?? { progress: 0 });
+  }
+
+  #fail(error: RpcError, status?: number): void {
+    if (this.#end()) this.#reply.finish(stringifyJson(errorReply(this.id, error)), status);
+  }
+
+  #end(): boolean {
+    if (!this.open) return false;
+    this.open = false;
+    clearInterval(this.#keepAlive);
+    this.#ended?.();
+    return true;
+  }
+}

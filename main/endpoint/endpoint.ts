@@ -1,0 +1,99 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { BRIDGE_HEADER } from '../contract/product.ts';
+import type { Router } from '../router/router.ts';
+import type { Store } from '../store/store.ts';
+import { readMessages } from './body.ts';
+import { isModern } from './envelope.ts';
+import { admit, deny } from './guards.ts';
+import { LegacyFront } from './legacy.ts';
+import { ModernFront } from './modern.ts';
+import { SessionIds } from './session-ids.ts';
+import { Sessions } from './sessions.ts';
+import type { Agent, Tokens } from './tokens.ts';
+import { headerOf, type Visit } from './visit.ts';
+
+const ROUTE = /^\/(?:mcp(?:\/([\w-]+))?|(sse))\/?(?:\?(.*))?$/;
+/** Changes come in bursts, as when a file with many servers is saved. */
+const ANNOUNCE_MS = 25;
+
+/** What agents talk to. It picks the generation and the transport that serve each HTTP request. */
+export class Endpoint {
+  readonly #router: Router;
+  readonly #tokens: Tokens;
+  readonly #sessions: Sessions;
+  readonly #legacy: LegacyFront;
+  readonly #modern: ModernFront;
+  #announcing: NodeJS.Timeout | undefined;
+
+  constructor({ router, tokens, store }: { router: Router; tokens: Tokens; store: Store }) {
+    this.#router = router;
+    this.#tokens = tokens;
+    this.#sessions = new Sessions(router, new SessionIds(store));
+    this.#legacy = new LegacyFront(this.#sessions, tokens);
+    this.#modern = new ModernFront(router, tokens);
+    tokens.on('reassigned', () => this.announceChanges());
+    tokens.on('revoked', (agent) => this.#dismiss(agent));
+  }
+
+  readonly handle = (request: IncomingMessage, response: ServerResponse): void => {
+    const agent = admit(request, response, this.#tokens);
+    if (!agent) return;
+    const route = ROUTE.exec(request.url ?? '');
+    if (!route) return deny(response, 404, 'unknown-path', 'Patchbay serves /mcp, /mcp/SERVER and /sse.');
+    const [, server, sse, query] = route;
+    const visit = { request, response, agent, server };
+    if (request.method !== 'POST' && request.method !== 'GET' && request.method !== 'DELETE') {
+      response.setHeader('allow', 'GET, POST, DELETE');
+      return deny(response, 405, 'method-not-allowed', 'Use GET, POST or DELETE.');
+    }
+    if (server !== undefined && !this.#router.directory.serves(agent.profile, server)) {
+      return deny(response, 404, 'unknown-server', `This token has no server named "${server}".`);
+    }
+    if (request.method === 'POST') this.#post(visit, sse ? new URLSearchParams(query).get('session') : null);
+    else if (request.method === 'DELETE') this.#delete(visit);
+    else if (sse && !headerOf(visit, 'mcp-session-id')) this.#legacy.openSse(visit);
+    else this.#legacy.get(visit);
+  };
+
+  /** Tells each listening agent which of its own lists have changed. */
+  announceChanges(): void {
+    this.#announcing ??= setTimeout(() => {
+      this.#announcing = undefined;
+      for (const session of this.#sessions.all) session.announceChanges();
+      this.#modern.announceChanges();
+    }, ANNOUNCE_MS);
+  }
+
+  stop(): void {
+    const reason = 'Patchbay is stopping. The call may have run.';
+    clearTimeout(this.#announcing);
+    this.#sessions.end(() => true, reason);
+    this.#modern.end(() => true, reason, false);
+    this.#router.relay.parked.drop(() => true);
+  }
+
+  #post(visit: Visit, sseSession: string | null): void {
+    readMessages(visit.request, visit.response, (messages, text) => {
+      // A body can take its time, and a revocation must not wait for it.
+      if (visit.agent.revoked) deny(visit.response, 401, 'unauthorized', 'This token was revoked.');
+      else if (sseSession !== null) this.#legacy.postSse(visit, sseSession, [messages].flat());
+      else if (Array.isArray(messages)) this.#legacy.postBatch(visit, messages);
+      else if (isModern(visit, messages)) this.#modern.post(visit, messages, text);
+      else this.#legacy.post(visit, messages, text);
+    });
+  }
+
+  #delete(visit: Visit): void {
+    const bridge = headerOf(visit, BRIDGE_HEADER);
+    if (bridge) this.#modern.goodbye(visit, bridge);
+    this.#legacy.delete(visit);
+  }
+
+  #dismiss(agent: Agent): void {
+    const reason = 'This token was revoked. The call may have run.';
+    this.#sessions.end((session) => session.agent === agent, reason);
+    this.#modern.end((other) => other === agent, reason, true);
+    this.#router.relay.parked.drop((name) => name === agent.name);
+    this.#router.directory.release((caller) => caller.agent === agent.name);
+  }
+}

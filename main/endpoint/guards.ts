@@ -1,0 +1,44 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { ERROR, RpcError } from '../protocol/messages.ts';
+import { refuse } from './reply.ts';
+import type { Agent, Tokens } from './tokens.ts';
+
+const OWN_HOST = /^(?:127\.0\.0\.1|localhost|\[::1\])(?::(\d+))?$/i;
+
+export function deny(response: ServerResponse, status: number, code: string, message: string): undefined {
+  refuse(response, status, new RpcError(ERROR.gateway, message, { code }));
+}
+
+function isOwnHost(host: string, port: number | undefined): boolean {
+  const match = OWN_HOST.exec(host);
+  return match !== null && Number(match[1] ?? 80) === port;
+}
+
+/** The agent behind a request. Undefined when the request has been refused. */
+export function admit(
+  { headers, socket }: IncomingMessage,
+  response: ServerResponse,
+  tokens: Tokens,
+): Agent | undefined {
+  const { host = '', origin, authorization } = headers;
+  // A web page can reach loopback under its own name, by DNS rebinding, or from its own origin.
+  if (!isOwnHost(host, socket.localPort)) {
+    return deny(
+      response,
+      403,
+      'foreign-host',
+      `The Host header must be 127.0.0.1:${socket.localPort} or localhost:${socket.localPort}.`,
+    );
+  }
+  if (origin !== undefined && !(origin.startsWith('http://') && isOwnHost(origin.slice(7), socket.localPort))) {
+    return deny(response, 403, 'foreign-origin', 'Requests from other origins are refused.');
+  }
+  const token = authorization && /^bearer +(\S+)$/i.exec(authorization)?.[1];
+  const agent = token ? tokens.authenticate(token) : undefined;
+  if (agent) return agent;
+  response.setHeader('www-authenticate', `Bearer realm="Patchbay"${token ? ', error="invalid_token"' : ''}`);
+  const cause = token
+    ? 'This token is unknown or was revoked.'
+    : 'Patchbay needs the header "Authorization: Bearer TOKEN".';
+  return deny(response, 401, 'unauthorized', `${cause} Make a token with \`patchbay token create NAME\`.`);
+}

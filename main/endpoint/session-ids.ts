@@ -1,0 +1,73 @@
+import { createHmac, randomBytes, timingSafeEqual } from 'node:crypto';
+import { isObject, type JsonObject, objectOf, parseJson, stringifyJson, stringOf } from '../protocol/json.ts';
+import type { Store } from '../store/store.ts';
+import type { Agent } from './tokens.ts';
+
+/** What a legacy client said in `initialize`. */
+export interface Greeting {
+  window: string;
+  client: string | null;
+  capabilities: JsonObject;
+}
+
+const LONGEST_LABEL = 100;
+/** The id travels in a header with every request. */
+const LONGEST_CAPABILITIES = 1000;
+
+export function labelOf(clientInfo: JsonObject[string]): string | null {
+  const name = stringOf(objectOf(clientInfo).name)?.slice(0, LONGEST_LABEL);
+  return name?.replace(/[\p{Cc}\p{Cf}]/gu, '').trim() || null;
+}
+
+/** Only what decides which questions may be put to the client. */
+function essentials(capabilities: JsonObject): JsonObject {
+  const keep = (name: string, ...flags: string[]) => {
+    const declared = capabilities[name];
+    return isObject(declared)
+      ? Object.fromEntries(flags.filter((flag) => declared[flag]).map((flag) => [flag, {}]))
+      : undefined;
+  };
+  return {
+    roots: keep('roots'),
+    sampling: keep('sampling', 'tools', 'context'),
+    elicitation: keep('elicitation', 'form', 'url'),
+  };
+}
+
+export function greetingOf({ clientInfo, capabilities }: JsonObject): Greeting {
+  const declared = objectOf(capabilities);
+  return {
+    window: randomBytes(12).toString('base64url'),
+    client: labelOf(clientInfo),
+    capabilities: stringifyJson(declared).length > LONGEST_CAPABILITIES ? essentials(declared) : declared,
+  };
+}
+
+/** A session id holds its greeting and is signed for one token, so it needs no state and outlives a restart. */
+export class SessionIds {
+  readonly #key: string;
+
+  constructor(store: Store) {
+    const keys = store.collection<string>('keys');
+    const saved = keys.get('sessions');
+    this.#key = saved ?? randomBytes(32).toString('base64url');
+    if (!saved) keys.put('sessions', this.#key);
+  }
+
+  issue(agent: Agent, { window, client, capabilities }: Greeting): string {
+    const body = Buffer.from(stringifyJson({ window, client, capabilities })).toString('base64url');
+    return `${body}.${this.#sign(agent, body)}`;
+  }
+
+  read(agent: Agent, id: string): Greeting | undefined {
+    const [body = ''] = id.split('.');
+    const [given, expected] = [Buffer.from(id), Buffer.from(`${body}.${this.#sign(agent, body)}`)];
+    if (given.length !== expected.length || !timingSafeEqual(given, expected)) return undefined;
+    const { window, client, capabilities } = objectOf(parseJson(Buffer.from(body, 'base64url').toString()));
+    return { window: String(window), client: stringOf(client) ?? null, capabilities: objectOf(capabilities) };
+  }
+
+  #sign(agent: Agent, body: string): string {
+    return createHmac('sha256', this.#key).update(`${agent.hash}.${body}`).digest('base64url').slice(0, 24);
+  }
+}

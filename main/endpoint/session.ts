@@ -1,0 +1,137 @@
+import type { Caller } from '../protocol/caller.ts';
+import { IDENTITY } from '../protocol/identity.ts';
+import { type JsonObject, objectOf, stringifyJson, stringOf } from '../protocol/json.ts';
+import { ERROR, notification, RpcError, severityOf } from '../protocol/messages.ts';
+import { LEGACY_REVISIONS, NEWEST_LEGACY_REVISION } from '../protocol/revisions.ts';
+import { Follower } from '../router/follower.ts';
+import type { ResultText, Router } from '../router/router.ts';
+import { AgentRequest, type Incoming, type Setting } from './agent-request.ts';
+import type { EventStream } from './event-stream.ts';
+import { OpenQuestions } from './open-questions.ts';
+import type { Reply } from './reply.ts';
+import type { Greeting } from './session-ids.ts';
+import type { Agent } from './tokens.ts';
+
+const MOST_STREAMS = 16;
+
+/** A legacy caller on one path. Without a greeting it stands for all of a token's requests that name no session. */
+export class Session implements Setting {
+  logLevel: string | undefined;
+  usedAt = Date.now();
+  readonly follower: Follower;
+  readonly #requests = new Set<AgentRequest>();
+  readonly #questions = new OpenQuestions();
+  #streams: EventStream[] = [];
+
+  constructor(
+    readonly router: Router,
+    readonly agent: Agent,
+    readonly server: string | undefined,
+    public greeting: Greeting | undefined,
+  ) {
+    this.follower = new Follower(
+      router.directory,
+      () => this,
+      (method, params) => {
+        // Streams without a session may be different windows, and a change concerns them all.
+        for (const stream of this.greeting ? this.#streams.slice(-1) : this.#streams)
+          stream.send(notification(method, params));
+      },
+    );
+  }
+
+  get caller(): Caller {
+    const { agent, greeting } = this;
+    return {
+      agent: agent.name,
+      profile: agent.profile,
+      window: greeting?.window,
+      client: greeting ? greeting.client : agent.client,
+      era: 'legacy',
+      capabilities: greeting?.capabilities ?? {},
+    };
+  }
+
+  get isIdle(): boolean {
+    return this.#requests.size === 0 && this.#streams.length === 0;
+  }
+
+  serve(incoming: Incoming, reply: Reply): AgentRequest {
+    const request = new AgentRequest(incoming, this, reply);
+    this.#requests.add(request);
+    void request.serve(this.#answer, () => this.#requests.delete(request));
+    return request;
+  }
+
+  /** Takes a notification, or the answer to a question. */
+  receive(message: JsonObject): void {
+    if (message.method === undefined) this.#questions.answer(message);
+    else if (message.method === 'notifications/roots/list_changed') this.router.directory.rootsChanged(this.caller);
+    else if (message.method === 'notifications/cancelled') {
+      const id = stringifyJson(objectOf(message.params).requestId);
+      const named = [...this.#requests].filter((request) => stringifyJson(request.id) === id);
+      // Two requests without a session can share an id and belong to different windows.
+      if (this.greeting || named.length === 1) for (const request of named) request.cancel();
+    }
+  }
+
+  attach(stream: EventStream): void {
+    if (this.#streams.push(stream) > MOST_STREAMS) this.#streams.shift()?.end();
+    this.agent.openStreams++;
+    stream.onClose(() => {
+      this.agent.openStreams--;
+      this.usedAt = Date.now();
+      this.#streams = this.#streams.filter((other) => other !== stream);
+    });
+    this.announceChanges();
+  }
+
+  announceChanges(): void {
+    if (this.#streams.length > 0) this.follower.announceChanges();
+  }
+
+  sendAside(message: JsonObject): boolean {
+    return this.greeting !== undefined && (this.#streams.at(-1)?.send(message) ?? false);
+  }
+
+  ask(send: (message: JsonObject) => boolean, question: JsonObject, withdrawals: AbortSignal[]): Promise<JsonObject> {
+    return this.#questions.ask(send, question, withdrawals);
+  }
+
+  close(reason: string): void {
+    for (const request of this.#requests) request.cancel(reason);
+    for (const stream of this.#streams) stream.end();
+    this.#questions.refuseAll();
+    this.follower.close();
+  }
+
+  readonly #answer = (request: AgentRequest): ResultText | Promise<ResultText> => {
+    const { method, params } = request;
+    switch (method) {
+      case 'initialize':
+        return this.#welcome(params);
+      case 'ping':
+        return '{}';
+      case 'logging/setLevel':
+        if (severityOf(params.level) < 0) throw new RpcError(ERROR.invalidParams, 'That is not a log level.');
+        this.logLevel = stringOf(params.level);
+        return '{}';
+      case 'resources/subscribe':
+        return this.follower.subscribe(stringOf(params.uri) ?? '').then(
+          () => '{}',
+          (error: unknown) => Promise.reject(this.router.presentable(error)),
+        );
+      case 'resources/unsubscribe':
+        this.follower.unsubscribe(stringOf(params.uri) ?? '');
+        return '{}';
+      default:
+        return this.router.handle(request);
+    }
+  };
+
+  async #welcome(params: JsonObject): Promise<string> {
+    const protocolVersion =
+      LEGACY_REVISIONS.find((revision) => revision === params.protocolVersion) ?? NEWEST_LEGACY_REVISION;
+    return stringifyJson({ protocolVersion, serverInfo: IDENTITY, ...(await this.router.directory.describe(this)) });
+  }
+}

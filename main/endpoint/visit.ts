@@ -1,0 +1,47 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import { isObject, type JsonObject } from '../protocol/json.ts';
+import { isId } from '../protocol/messages.ts';
+import type { Incoming } from './agent-request.ts';
+import { PostReply } from './reply.ts';
+import type { Agent } from './tokens.ts';
+
+/** Clients that ask for a stream and then fail on one. */
+const READS_ONLY_JSON = /^antigravity/i;
+
+/** An HTTP request that has passed the guards. */
+export interface Visit {
+  request: IncomingMessage;
+  response: ServerResponse;
+  agent: Agent;
+  /** Set on `/mcp/SERVER`. */
+  server: string | undefined;
+}
+
+export function headerOf({ request }: Visit, name: string): string | undefined {
+  const value = request.headers[name];
+  return typeof value === 'string' ? value : undefined;
+}
+
+export function replyTo(visit: Visit, client: string | null): PostReply {
+  const acceptsStream = headerOf(visit, 'accept')?.includes('text/event-stream') ?? false;
+  return new PostReply(visit.response, acceptsStream && !READS_ONLY_JSON.test(client ?? ''));
+}
+
+/** Whether it is a request, a notification or an answer. */
+export function isMessage(value: unknown): value is JsonObject {
+  if (!isObject(value)) return false;
+  const { id, method, params } = value;
+  if (method === undefined) return 'result' in value || 'error' in value;
+  return (
+    typeof method === 'string' &&
+    (id === undefined || isId(id)) &&
+    (params === undefined || params === null || isObject(params))
+  );
+}
+
+/** Undefined for a notification or an answer. */
+export function requestIn({ id, method, params }: JsonObject, text: string): Incoming | undefined {
+  return typeof method === 'string' && isId(id)
+    ? { id, method, params: isObject(params) ? params : {}, text }
+    : undefined;
+}

@@ -1,0 +1,66 @@
+import { type JsonObject, objectOf, stringOf } from '../protocol/json.ts';
+import { ERROR, RpcError, severityOf } from '../protocol/messages.ts';
+import { scrubObject } from '../protocol/scrub.ts';
+import type { Redactor } from '../secrets/redactor.ts';
+import type { Party } from '../upstream/party.ts';
+import type { Exchange } from './exchange.ts';
+
+/** What a question needs of the caller that it has not declared, if anything. */
+export function lackedCapability(capabilities: JsonObject, method: string, params: JsonObject): string | undefined {
+  const [name = ''] = method.split('/');
+  if (!capabilities[name]) return name;
+  const declared = objectOf(capabilities[name]);
+  if (name === 'sampling') return params.tools && !declared.tools ? 'sampling with tools' : undefined;
+  if (name !== 'elicitation') return undefined;
+  if (params.mode === 'url') return declared.url ? undefined : 'elicitation by URL';
+  // An empty capability means forms.
+  return declared.form || !declared.url ? undefined : 'elicitation by form';
+}
+
+/** On `/mcp` an agent would name only Patchbay, and the user must see which server is asking. */
+export function signQuestion(exchange: Exchange, server: string, method: string, params: JsonObject): JsonObject {
+  if (exchange.server !== undefined || method !== 'elicitation/create') return params;
+  return { ...params, message: `[${server}] ${stringOf(params.message) ?? ''}` };
+}
+
+/** Carries what a server says during a call back to the caller that made it. */
+export class CallerParty implements Party {
+  readonly owner: string | object;
+  /** Takes the place of a request to the caller, which the modern generation lacks. */
+  park: Party['ask'] | undefined;
+
+  constructor(
+    /** A modern caller's retry takes over from its first request. */
+    public exchange: Exchange,
+    readonly server: string,
+    readonly redactor: Redactor,
+  ) {
+    this.owner = exchange.caller.window ?? {};
+  }
+
+  progress(params: JsonObject): void {
+    this.exchange.progress(scrubObject(params, this.redactor));
+  }
+
+  notify(method: string, params: JsonObject): void {
+    const { caller, logLevel } = this.exchange;
+    const isLog = method === 'notifications/message';
+    if (caller.era === 'modern' && (!isLog || logLevel === undefined)) return;
+    if (isLog && severityOf(params.level) < severityOf(logLevel)) return;
+    this.exchange.notify(method, scrubObject(params, this.redactor));
+  }
+
+  async ask(method: string, params: JsonObject, withdrawal: AbortSignal): Promise<JsonObject> {
+    const { exchange } = this;
+    const lacked = lackedCapability(exchange.caller.capabilities, method, params);
+    if (lacked)
+      throw new RpcError(
+        ERROR.methodNotFound,
+        `This agent does not support ${lacked}, which "${this.server}" asked for.`,
+      );
+    const signed = signQuestion(exchange, this.server, method, params);
+    if (exchange.caller.era === 'legacy') return exchange.ask(method, signed, withdrawal);
+    if (this.park) return this.park(method, signed, withdrawal);
+    throw new RpcError(ERROR.invalidRequest, `This agent cannot be asked anything during ${exchange.method}.`);
+  }
+}

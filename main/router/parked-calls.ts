@@ -1,0 +1,139 @@
+import { randomBytes } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
+import { isObject, type JsonObject, objectOf } from '../protocol/json.ts';
+import { ERROR, RpcError, withMeta } from '../protocol/messages.ts';
+import type { CallerParty } from './caller-party.ts';
+import type { Exchange } from './exchange.ts';
+import type { Answer } from './relay.ts';
+
+const LIFETIME_MS = 10 * 60_000;
+const MOST_PER_AGENT = 64;
+
+interface Question {
+  request: JsonObject;
+  answer(result: JsonObject): void;
+  refuse(error: RpcError): void;
+}
+
+/** A call to a legacy server, which stays open there while its modern caller goes away to get answers. */
+interface OpenCall {
+  party: CallerParty;
+  first: Exchange;
+  params: JsonObject;
+  outcome: Promise<Answer>;
+  finished: boolean;
+  questions: Map<string, Question>;
+  /** Set while the caller waits for a reply. */
+  interrupt?: () => void;
+}
+
+const subjectOf = ({ name, uri, arguments: args }: JsonObject) => [name, uri, args];
+
+export const staleState = (): RpcError =>
+  new RpcError(ERROR.invalidParams, 'This requestState is unknown, used or expired. Make the call again without it.');
+
+/** Turns a legacy server's requests into `input_required` results, and resumes the same call on the retry. */
+export class ParkedCalls {
+  readonly #parked = new Map<string, { call: OpenCall; expiry: NodeJS.Timeout }>();
+  #asked = 0;
+
+  holds(state: JsonObject[string]): state is string {
+    return typeof state === 'string' && this.#parked.has(state);
+  }
+
+  /** Resolves with the call's answer, or with its first questions. */
+  run(party: CallerParty, params: JsonObject, send: () => Promise<Answer>): Promise<Answer> {
+    party.park = (method, asked, withdrawal) => this.#ask(call, method, asked, withdrawal);
+    const call: OpenCall = {
+      party,
+      first: party.exchange,
+      params,
+      outcome: send(),
+      finished: false,
+      questions: new Map(),
+    };
+    const finish = () => {
+      call.finished = true;
+      for (const question of call.questions.values())
+        question.refuse(new RpcError(ERROR.internal, 'The call has ended.'));
+    };
+    call.outcome.then(finish, finish);
+    return this.#round(call);
+  }
+
+  resume(exchange: Exchange, server: string, params: JsonObject, handle: string): Promise<Answer> {
+    const parked = this.#parked.get(handle);
+    if (!parked) throw staleState();
+    const { call, expiry } = parked;
+    const { first } = call;
+    const sameCaller = first.caller.agent === exchange.caller.agent && call.party.server === server;
+    if (
+      !sameCaller ||
+      first.method !== exchange.method ||
+      !isDeepStrictEqual(subjectOf(call.params), subjectOf(params))
+    ) {
+      throw staleState();
+    }
+    this.#parked.delete(handle);
+    clearTimeout(expiry);
+    call.party.exchange = exchange;
+    exchange.cancellation.signal.addEventListener('abort', () => first.cancellation.abort());
+    for (const [key, response] of Object.entries(objectOf(params.inputResponses))) {
+      if (isObject(response)) call.questions.get(key)?.answer(response);
+    }
+    return this.#round(call);
+  }
+
+  /** Cancels the parked calls of agents that will not come back. */
+  drop(whose: (agent: string) => boolean): void {
+    for (const [handle, { call }] of this.#parked) if (whose(call.first.caller.agent)) this.#expire(handle);
+  }
+
+  #ask(call: OpenCall, method: string, params: JsonObject, withdrawal: AbortSignal): Promise<JsonObject> {
+    if (call.finished) throw new RpcError(ERROR.invalidRequest, 'This agent can only be asked during a call.');
+    const key = `${method.split('/')[0]}-${++this.#asked}`;
+    return new Promise((resolve, reject) => {
+      const question: Question = {
+        request: { method, params: withMeta({ ...params, elicitationId: undefined }, { progressToken: undefined }) },
+        answer: (result) => call.questions.delete(key) && resolve(result),
+        refuse: (error) => call.questions.delete(key) && reject(error),
+      };
+      call.questions.set(key, question);
+      withdrawal.addEventListener('abort', () => question.refuse(new RpcError(ERROR.internal, 'Withdrawn.')));
+      // Questions that came together go out together.
+      setImmediate(() => call.interrupt?.());
+    });
+  }
+
+  #round(call: OpenCall): Promise<Answer> {
+    return new Promise((resolve, reject) => {
+      call.outcome.then(resolve, reject);
+      call.interrupt = () => {
+        if (call.questions.size === 0) return;
+        call.interrupt = undefined;
+        const inputRequests = Object.fromEntries([...call.questions].map(([key, { request }]) => [key, request]));
+        resolve({
+          era: 'modern',
+          result: { resultType: 'input_required', inputRequests, requestState: this.#park(call) },
+        });
+      };
+      call.interrupt();
+    });
+  }
+
+  #park(call: OpenCall): string {
+    const { agent } = call.first.caller;
+    const own = [...this.#parked].filter(([, parked]) => parked.call.first.caller.agent === agent);
+    for (const [oldest] of own.slice(0, 1 - MOST_PER_AGENT)) this.#expire(oldest);
+    const handle = randomBytes(24).toString('base64url');
+    this.#parked.set(handle, { call, expiry: setTimeout(() => this.#expire(handle), LIFETIME_MS).unref() });
+    return handle;
+  }
+
+  #expire(handle: string): void {
+    const parked = this.#parked.get(handle);
+    this.#parked.delete(handle);
+    clearTimeout(parked?.expiry);
+    parked?.call.first.cancellation.abort();
+  }
+}

@@ -1,0 +1,28 @@
+import type { View } from '../catalog/view.ts';
+import { isObject, type Json, type JsonObject } from '../protocol/json.ts';
+
+/** A result whose resource URIs lead back to the server that gave them. Mostly that is the very same object. */
+export function exposeLinks(result: JsonObject, view: View, server: string): JsonObject {
+  const change = (holder: JsonObject, key: string, edit: (value: Json) => Json): JsonObject => {
+    const before = holder[key];
+    const after = before === undefined ? undefined : edit(before);
+    return after === before ? holder : { ...holder, [key]: after };
+  };
+  const each = (edit: (item: JsonObject) => JsonObject) => {
+    const one = (item: Json) => (isObject(item) ? edit(item) : item);
+    return (value: Json): Json => {
+      if (!Array.isArray(value)) return one(value);
+      const edited = value.map(one);
+      return edited.every((item, index) => item === value[index]) ? value : edited;
+    };
+  };
+  const resource = (item: JsonObject) =>
+    change(item, 'uri', (uri) => (typeof uri === 'string' ? view.exposeUri(server, uri) : uri));
+  const block = (item: JsonObject) => {
+    if (item.type === 'resource_link') return resource(item);
+    return item.type === 'resource' ? change(item, 'resource', each(resource)) : item;
+  };
+
+  const content = (holder: JsonObject) => change(holder, 'content', each(block));
+  return change(change(content(result), 'contents', each(resource)), 'messages', each(content));
+}

@@ -1,0 +1,159 @@
+import { hash } from 'node:crypto';
+import type { Board } from '../board/board.ts';
+import { presentResult } from '../catalog/results.ts';
+import type { ToolRoute, View } from '../catalog/view.ts';
+import type { CallOutcome } from '../contract/activity.ts';
+import { Failure } from '../contract/problem.ts';
+import { BOARD } from '../contract/product.ts';
+import { isObject, type JsonObject, objectOf, stringifyJson } from '../protocol/json.ts';
+import { ERROR, RpcError } from '../protocol/messages.ts';
+import { decodeHeaderValue, type ParamHeader, paramValue } from '../protocol/param-headers.ts';
+import { scrubObject } from '../protocol/scrub.ts';
+import { unavailable } from '../upstream/forward.ts';
+import type { Approvals } from './approvals.ts';
+import type { Directory } from './directory.ts';
+import type { Exchange } from './exchange.ts';
+import { type Answer, needsInput, type Relay } from './relay.ts';
+
+type ServerRoute = Extract<ToolRoute, { kind: 'server' }>;
+
+/** What a call turned out to be about, filled in on its way for the activity log. */
+export interface Subject {
+  server: string | null;
+  tool: string;
+  outcome?: CallOutcome;
+}
+
+const MOST_CONTINUATIONS = 1000;
+
+const toolError = (text: string): Answer => ({
+  era: 'legacy',
+  result: { content: [{ type: 'text', text }], isError: true },
+});
+
+function checkHeaders(headers: NonNullable<Exchange['headers']>, params: ParamHeader[], args: JsonObject): void {
+  for (const param of params) {
+    const header = headers[param.header];
+    const expected = paramValue(param, args);
+    const sent = typeof header === 'string' ? decodeHeaderValue(header) : undefined;
+    const sameNumber = /^-?\d/.test(sent ?? '') && Number(sent) === Number(expected);
+    if (expected !== undefined && sent !== expected && !sameNumber) {
+      throw new RpcError(ERROR.headerMismatch, `The ${param.header} header is missing or differs from the argument.`);
+    }
+  }
+}
+
+/** The one way to any tool: what the caller's view does not hold cannot be called. */
+export class ToolCalls {
+  /** Approved calls that came back for input. Their retry is the same call, and is not put to the user again. */
+  readonly #continuations = new Set<string>();
+
+  constructor(readonly parts: { directory: Directory; relay: Relay; approvals: Approvals; board: Board }) {}
+
+  async call(exchange: Exchange, params: JsonObject, subject: Subject): Promise<Answer> {
+    const { name, arguments: args } = params;
+    if (typeof name !== 'string' || (args !== undefined && args !== null && !isObject(args))) {
+      throw new RpcError(ERROR.invalidParams, 'A tool call needs a `name`, and `arguments` that are an object.');
+    }
+    subject.tool = name;
+    const route = this.parts.directory.view(exchange).tool(name) ?? (await this.#missing(exchange, name, subject));
+    if (route.kind === 'local') return { era: 'legacy', result: await route.run(objectOf(args)) };
+    if (route.kind === 'server') return this.#callServer(exchange, name, route, params, subject);
+
+    const { name: inner, arguments: innerArgs = {}, ...unknown } = objectOf(args);
+    const isWellFormed = typeof inner === 'string' && inner !== name && isObject(innerArgs);
+    // Gemini CLI adds this to every tool's arguments.
+    const strays = Object.keys(unknown).filter((key) => key !== 'wait_for_previous');
+    if (!isWellFormed || strays.length > 0) {
+      return toolError(
+        `${name} takes only {"name": "a tool from tool_search", "arguments": {...that tool's arguments}}.`,
+      );
+    }
+    return this.call(exchange, { ...params, name: inner, arguments: innerArgs }, subject);
+  }
+
+  async #missing(exchange: Exchange, name: string, subject: Subject): Promise<ToolRoute> {
+    const { directory } = this.parts;
+    const route = await directory.lookAgain(exchange, (view: View) => view.tool(name), name);
+    if (route) return route;
+    const owner = directory.ownersOf(exchange, name).find(({ listing }) => !listing);
+    if (!owner) throw new RpcError(ERROR.invalidParams, `Unknown tool: ${name.slice(0, 200)}`);
+    subject.server = owner.name;
+    throw unavailable(owner.name, owner.problem, false);
+  }
+
+  async #callServer(
+    exchange: Exchange,
+    exposed: string,
+    route: ServerRoute,
+    params: JsonObject,
+    subject: Subject,
+  ): Promise<Answer> {
+    const { directory, relay, approvals, board } = this.parts;
+    const { caller, headers } = exchange;
+    const args = objectOf(params.arguments);
+    subject.server = route.server;
+    subject.tool = route.name;
+    if (headers && params === exchange.params) checkHeaders(headers, route.paramHeaders, args);
+
+    const guarded = !exchange.byUser && approvals.needed(caller, route);
+    const identify = (state: JsonObject[string]) =>
+      hash('sha256', stringifyJson([caller.agent, route.server, route.name, args, state]));
+    const isRetry = params.requestState !== undefined || params.inputResponses !== undefined;
+    if (guarded && !(isRetry && this.#continuations.delete(identify(params.requestState)))) {
+      const refusal = await this.#approval(exchange, exposed, route, args);
+      if (refusal) {
+        subject.outcome = 'denied';
+        return toolError(refusal);
+      }
+    }
+
+    const paramHeaders = () => {
+      const current = directory.view(exchange).tool(exposed);
+      return (current?.kind === 'server' ? current : route).paramHeaders;
+    };
+    const answer: Answer =
+      route.server === BOARD
+        ? { era: 'legacy', result: await board.call(route.name, args, caller) }
+        : await relay.send(exchange, {
+            upstream: directory.upstream(route.server),
+            params: { ...params, name: route.name },
+            paramHeaders,
+          });
+    if (needsInput(answer)) {
+      if (guarded) this.#remember(identify(answer.result.requestState));
+      return answer;
+    }
+    const result =
+      answer.result.isError === true && route.server !== BOARD
+        ? scrubObject(answer.result, relay.redactor)
+        : answer.result;
+    return { era: answer.era, result: presentResult(result, route, caller.era, answer.era) };
+  }
+
+  /** Undefined when the call may go ahead. */
+  async #approval(
+    exchange: Exchange,
+    exposed: string,
+    route: ServerRoute,
+    args: JsonObject,
+  ): Promise<string | undefined> {
+    const { signal } = exchange.cancellation;
+    try {
+      await this.parts.approvals.ask(exchange.caller, route, args, signal);
+    } catch (error) {
+      signal.throwIfAborted();
+      if (!(error instanceof Failure)) throw error;
+      return `${error.problem.message} ${error.problem.fix}`;
+    }
+    return this.parts.directory.view(exchange).tool(exposed)
+      ? undefined
+      : 'The tool was withdrawn while the call waited.';
+  }
+
+  #remember(continuation: string): void {
+    this.#continuations.add(continuation);
+    const [oldest] = this.#continuations;
+    if (oldest && this.#continuations.size > MOST_CONTINUATIONS) this.#continuations.delete(oldest);
+  }
+}

@@ -1,0 +1,86 @@
+import { IDENTITY } from '../protocol/identity.ts';
+import { arrayOf, isObject, type JsonObject, objectOf } from '../protocol/json.ts';
+import { ERROR, RpcError, withMeta } from '../protocol/messages.ts';
+import { type Era, META, MODERN_REVISION } from '../protocol/revisions.ts';
+import { lackedCapability } from './caller-party.ts';
+import type { Exchange } from './exchange.ts';
+
+const TASKS_EXTENSION = 'io.modelcontextprotocol/tasks';
+const NO_ENVELOPE = {
+  [META.protocolVersion]: undefined,
+  [META.clientCapabilities]: undefined,
+  [META.clientInfo]: undefined,
+  [META.logLevel]: undefined,
+};
+
+/** Patchbay relays no tasks, so neither side may believe that the other has them. */
+export function withoutTasks(capabilities: JsonObject): JsonObject {
+  const { extensions } = capabilities;
+  return {
+    ...capabilities,
+    tasks: undefined,
+    extensions: isObject(extensions) ? { ...extensions, [TASKS_EXTENSION]: undefined } : undefined,
+  };
+}
+
+/** A caller's params, as a server of that generation expects them. */
+export function paramsFor(era: Era, { caller, logLevel }: Exchange, params: JsonObject): JsonObject {
+  if (era === 'legacy') {
+    if (caller.era === 'legacy') return params.task === undefined ? params : { ...params, task: undefined };
+    return withMeta({ ...params, inputResponses: undefined }, NO_ENVELOPE);
+  }
+  const capabilities = { [META.clientCapabilities]: withoutTasks(caller.capabilities) };
+  if (caller.era === 'modern') return withMeta(params, capabilities);
+  const envelope = { [META.protocolVersion]: MODERN_REVISION, [META.clientInfo]: IDENTITY, [META.logLevel]: logLevel };
+  return withMeta({ ...params, task: undefined }, { ...envelope, ...capabilities });
+}
+
+/** A result of generation `from`, as the caller's generation expects it. */
+export function resultFor({ caller, method }: Exchange, from: Era, result: JsonObject): JsonObject {
+  if (caller.era === 'legacy') {
+    if (from === 'legacy') return result;
+    const { resultType: _type, ttlMs: _ttl, cacheScope: _scope, ...plain } = result;
+    return withMeta(plain, { [META.serverInfo]: undefined });
+  }
+  const resultType = result.resultType ?? 'complete';
+  if (method !== 'resources/read' || resultType !== 'complete') return { ...result, resultType };
+  // What one token may read is never for a shared cache.
+  return { ...result, resultType, ttlMs: result.ttlMs ?? 0, cacheScope: 'private' };
+}
+
+/** A server's error, as the caller's generation expects it. */
+export function errorFor({ caller, method }: Exchange, server: string, from: Era, error: RpcError): RpcError {
+  const as = (code: number) => new RpcError(code, error.message, error.data);
+  // These describe the hop to the server, and would mislead the caller about its own.
+  if (error.code === ERROR.headerMismatch || error.code === ERROR.unsupportedVersion) {
+    return new RpcError(ERROR.gateway, `Server "${server}" refused the request: ${error.message}`, {
+      code: 'refused',
+      server,
+    });
+  }
+  if (from === caller.era) return error;
+  if (from === 'modern')
+    return method === 'resources/read' && error.code === ERROR.invalidParams ? as(ERROR.legacyResourceNotFound) : error;
+  if (error.code === ERROR.legacyResourceNotFound) return as(ERROR.invalidParams);
+  return error.code === ERROR.urlElicitationRequired || error.code === ERROR.missingCapability
+    ? as(ERROR.gateway)
+    : error;
+}
+
+/**
+ * A legacy server's "visit this page, then call again" error as the `input_required` result that means the same.
+ * Undefined when the caller cannot open pages, or has just declined to.
+ */
+export function visitRequired({ caller, params }: Exchange, error: RpcError): JsonObject | undefined {
+  const visits = arrayOf(objectOf(error.data).elicitations);
+  if (error.code !== ERROR.urlElicitationRequired || visits.length === 0) return undefined;
+  const declined = Object.values(objectOf(params.inputResponses)).some(
+    (response) => objectOf(response).action !== 'accept',
+  );
+  if (declined || lackedCapability(caller.capabilities, 'elicitation/create', { mode: 'url' })) return undefined;
+  const requests = visits.map((visit, index) => [
+    `visit-${index + 1}`,
+    { method: 'elicitation/create', params: { ...objectOf(visit), mode: 'url', elicitationId: undefined } },
+  ]);
+  return { resultType: 'input_required', inputRequests: Object.fromEntries(requests) };
+}
