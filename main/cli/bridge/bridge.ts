@@ -1,0 +1,201 @@
+import type { IncomingMessage } from 'node:http';
+import { setTimeout as delay } from 'node:timers/promises';
+import { limits } from '../../contract/limits.ts';
+import { Failure, messageOf } from '../../contract/problem.ts';
+import { type Json, type JsonObject, objectOf, parseJson, stringifyJson } from '../../protocol/json.ts';
+import { readLines } from '../../protocol/lines.ts';
+import { ERROR, errorReply, type Id, isId, RpcError } from '../../protocol/messages.ts';
+import { META } from '../../protocol/revisions.ts';
+import { say } from '../output.ts';
+import type { GatewayClient } from './gateway-client.ts';
+
+const REOPEN_MS = 300;
+const GOODBYE_MS = 1000;
+const DATA = 'data: ';
+
+/** The gateway writes each message on one line, in a body or in an event. */
+async function readMessages(response: IncomingMessage, take: (line: string) => void): Promise<void> {
+  const isStream = response.headers['content-type'] === 'text/event-stream';
+  const reader = readLines({
+    limit: 2 * limits.messageBytes,
+    overflow: () => response.destroy(),
+    line: (line) => (isStream ? line.startsWith(DATA) && take(line.slice(DATA.length)) : take(line)),
+  });
+  for await (const chunk of response) reader.feed(chunk);
+  reader.end();
+}
+
+/** The gateway writes its members in a fixed order, which saves parsing a large answer. */
+const isAnswer = (line: string): boolean => !/^\{"jsonrpc":"2\.0",("id":"[^"]*",)?"method":/.test(line);
+
+/** Joins one stdio agent to the gateway's HTTP endpoint, in either generation. */
+export class Bridge {
+  readonly #closing = new AbortController();
+  readonly #inFlight = new Map<string, { abort: AbortController; isModern: boolean }>();
+  readonly #owed = new Set<Promise<void>>();
+  /** What a session forgets when the gateway restarts, as the requests that set it. */
+  readonly #standing = new Map<string, string>();
+  #session: Record<string, string> = {};
+  #greeted: Promise<unknown> = Promise.resolve();
+  #stream: AbortController | undefined;
+
+  constructor(
+    readonly gateway: GatewayClient,
+    readonly write: (line: string) => void,
+  ) {}
+
+  take(line: string): void {
+    const text = line.trim();
+    if (!text) return;
+    let parsed: Json;
+    try {
+      parsed = parseJson(text);
+    } catch (error) {
+      return this.#refuse(null, ERROR.parse, `The line is not valid JSON: ${messageOf(error)}`);
+    }
+    const message = objectOf(parsed);
+    const { id, method } = message;
+    if (method === 'notifications/cancelled' && this.#cancel(objectOf(message.params).requestId)) return;
+    this.#remember(message, text);
+    const requestId = method !== undefined && isId(id) ? id : undefined;
+    if (method === 'subscriptions/listen' && requestId !== undefined) return void this.#listen(requestId, text);
+
+    const sending = this.#greeted.then(() => this.#send(message, requestId, text));
+    if (method === 'initialize') this.#greeted = sending;
+    this.#owed.add(sending);
+    void sending.then(() => this.#owed.delete(sending));
+  }
+
+  refuseOversized(start: Buffer): void {
+    const id = /^[^[]*?"id" *: *(\d+|"[^"\\]*")/.exec(start.toString('utf8', 0, 100))?.[1];
+    this.#refuse(
+      id ? JSON.parse(id) : null,
+      ERROR.gateway,
+      `The message is over the limit of ${limits.messageBytes / 2 ** 20} MiB.`,
+    );
+  }
+
+  async drained(): Promise<void> {
+    await Promise.race([Promise.all(this.#owed), delay(10_000, undefined, { ref: false })]);
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    this.#stream?.abort();
+    for (const { abort } of this.#inFlight.values()) abort.abort();
+    if (this.gateway.wasFound) {
+      const goodbye = this.gateway.send('DELETE', this.#session, undefined, AbortSignal.timeout(GOODBYE_MS));
+      await goodbye.then((response) => response.resume()).catch(() => {});
+    }
+    this.gateway.close();
+  }
+
+  async #send({ method, params }: JsonObject, id: Id | undefined, text: string): Promise<void> {
+    if (this.#closing.signal.aborted) return;
+    const isModern = objectOf(objectOf(params)._meta)[META.protocolVersion] !== undefined;
+    const key = id === undefined ? `notification ${Math.random()}` : stringifyJson(id);
+    const abort = new AbortController();
+    this.#inFlight.set(key, { abort, isModern });
+    let answered = false;
+    try {
+      const response = await this.gateway.send(
+        'POST',
+        isModern || method === 'initialize' ? {} : this.#session,
+        text,
+        abort.signal,
+      );
+      const session = response.headers['mcp-session-id'];
+      if (typeof session === 'string') this.#session = { 'mcp-session-id': session };
+      await readMessages(response, (line) => {
+        answered ||= isAnswer(line);
+        this.write(Number(response.statusCode) < 400 ? line : this.#addressed(line, id));
+      });
+      if (typeof session === 'string') void this.#holdStream();
+    } catch (error) {
+      if (id === undefined || answered || abort.signal.aborted) return;
+      const broken = 'The connection to Patchbay broke. The call may have run, so it was not sent again.';
+      this.#refuse(
+        id,
+        ERROR.gateway,
+        error instanceof Failure ? `${error.problem.message} ${error.problem.fix}` : broken,
+      );
+    } finally {
+      this.#inFlight.delete(key);
+    }
+  }
+
+  /** A refusal made before the body was read has no id, and the agent would wait for ever. */
+  #addressed(line: string, id: Id | undefined): string {
+    const refusal = objectOf(parseJson(line));
+    if (refusal.id === null) say(String(objectOf(refusal.error).message));
+    return stringifyJson({ ...refusal, id: id ?? null });
+  }
+
+  /** A modern request is cancelled by dropping its stream. */
+  #cancel(id: Json | undefined): boolean {
+    const request = this.#inFlight.get(stringifyJson(id));
+    if (request?.isModern) request.abort.abort();
+    return request?.isModern ?? false;
+  }
+
+  #remember({ method, params }: JsonObject, text: string): void {
+    const key = `subscription ${objectOf(params).uri}`;
+    if (method === 'logging/setLevel') this.#standing.set(method, text);
+    else if (method === 'resources/subscribe') this.#standing.set(key, text);
+    else if (method === 'resources/unsubscribe') this.#standing.delete(key);
+  }
+
+  async #holdStream(): Promise<void> {
+    this.#stream?.abort();
+    this.#stream = new AbortController();
+    const { signal } = this.#stream;
+    await this.#persist(signal, async (isRepeat) => {
+      const response = await this.gateway.send('GET', this.#session, undefined, signal);
+      if (response.statusCode !== 200) return !response.resume();
+      for (const text of isRepeat ? this.#standing.values() : [])
+        (await this.gateway.send('POST', this.#session, text, signal)).resume();
+      await readMessages(response, this.write);
+      return true;
+    });
+  }
+
+  async #listen(id: Id, text: string): Promise<void> {
+    const abort = new AbortController();
+    this.#inFlight.set(stringifyJson(id), { abort, isModern: true });
+    let acknowledged = false;
+    let answered = false;
+    await this.#persist(abort.signal, async () => {
+      const response = await this.gateway.send('POST', {}, text, abort.signal);
+      await readMessages(response, (line) => {
+        const { method, params } = objectOf(parseJson(line));
+        answered ||= method === undefined;
+        if (method === undefined) this.write(this.#addressed(line, id));
+        else if (method !== 'notifications/subscriptions/acknowledged' || !acknowledged) this.write(line);
+        else this.#announceRestart(objectOf(params));
+        acknowledged = true;
+      });
+      return !answered;
+    });
+    this.#inFlight.delete(stringifyJson(id));
+  }
+
+  /** The agent's request is still the first one, so in place of a second acknowledgement it hears that lists may differ. */
+  #announceRestart({ notifications, _meta }: JsonObject): void {
+    for (const name of ['tools', 'prompts', 'resources']) {
+      if (!objectOf(notifications)[`${name}ListChanged`]) continue;
+      this.write(stringifyJson({ jsonrpc: '2.0', method: `notifications/${name}/list_changed`, params: { _meta } }));
+    }
+  }
+
+  /** Opens a stream again whenever it ends or breaks, until `open` resolves with false. */
+  async #persist(signal: AbortSignal, open: (isRepeat: boolean) => Promise<boolean>): Promise<void> {
+    for (let isRepeat = false; !signal.aborted && !this.#closing.signal.aborted; isRepeat = true) {
+      if (!(await open(isRepeat).catch(() => true))) return;
+      await delay(REOPEN_MS, undefined, { ref: false });
+    }
+  }
+
+  #refuse(id: Id | null, code: number, message: string): void {
+    this.write(stringifyJson(errorReply(id, new RpcError(code, message))));
+  }
+}

@@ -1,0 +1,26 @@
+import { randomUUID } from 'node:crypto';
+import { text } from 'node:stream/consumers';
+import type { Command } from 'commander';
+import { parseJson } from '../../protocol/json.ts';
+import { printJson } from '../output.ts';
+import type { Session } from '../session.ts';
+import { endRequested } from '../signals.ts';
+
+export function register(program: Command, session: Session): void {
+  program
+    .command('call')
+    .description('call a tool and print its result as JSON')
+    .argument('<tool>', 'its name as `patchbay tools` lists it')
+    .argument('[json]', 'its arguments, or - to read them from stdin', '{}')
+    .option('--server <name>', "take the tool's name as this server's own")
+    .option('--json', 'print JSON (the default)')
+    .action(async (tool: string, given: string, { server }: { server?: string }) => {
+      const json = given === '-' ? await text(process.stdin) : given;
+      const id = randomUUID();
+      const calling = session.call('tool.call', { id, server, tool, json });
+      const answer = await Promise.race([calling, endRequested()]);
+      if (!answer) await session.call('tool.cancel', { id });
+      else printJson(parseJson(answer.json));
+      if (!answer || answer.isError) process.exitCode = 1;
+    });
+}

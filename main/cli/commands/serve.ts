@@ -1,0 +1,58 @@
+import { resolve } from 'node:path';
+import { type Command, InvalidArgumentError } from 'commander';
+import type { Overview } from '../../contract/servers.ts';
+import { startGateway } from '../../gateway.ts';
+import { say } from '../output.ts';
+import { installation } from '../session.ts';
+import { endRequested } from '../signals.ts';
+
+function port(text: string): number {
+  if (/^\d+$/.test(text) && Number(text) < 65_536) return Number(text);
+  throw new InvalidArgumentError('Give a number up to 65535.');
+}
+
+/** Says each server's state and each fault in the file once, when it first appears. */
+function narrator(): (overview: Overview) => void {
+  let said = new Set<string>();
+  return ({ servers, diagnostics }) => {
+    const lines = [
+      ...diagnostics.map(({ file, line, severity, message, fix }) => `${file}:${line}: ${severity}: ${message} ${fix}`),
+      ...servers.map(({ name, health }) => {
+        const reason = 'problem' in health ? `. ${health.problem.message} ${health.problem.fix}` : '';
+        return `${name}: ${health.state}${reason}`;
+      }),
+    ];
+    for (const line of lines) if (!said.has(line)) say(line);
+    said = new Set(lines);
+  };
+}
+
+export function register(program: Command): void {
+  program
+    .command('serve')
+    .description('run the gateway without a window')
+    .option('--config <file>', "use this file in place of the home's agent.yaml")
+    .option('--port <n>', 'listen on this port for this run (0 picks a free one)', port)
+    .action(async (options: { config?: string; port?: number }) => {
+      const ending = endRequested();
+      const configFile = options.config && resolve(options.config);
+      const gateway = await startGateway({ ...installation(), configFile, port: options.port, requirePort: true });
+      // One fault must not take every agent's servers down with it.
+      process.on('uncaughtException', (error) => say(gateway.reportFault(error)));
+      try {
+        const narrate = narrator();
+        gateway.control.subscribe((event) => event.name === 'gateway.changed' && narrate(event.data));
+        say(`Patchbay is listening on ${gateway.overview().url}`);
+        await Promise.race([gateway.loaded, ending]);
+        const overview = gateway.overview();
+        narrate(overview);
+        if (overview.servers.length === 0) {
+          say(`No servers yet. Add one to ${overview.configFile}, or run \`patchbay import\`.`);
+          say('Then connect an agent with `patchbay connect`, or make it a token with `patchbay token create NAME`.');
+        }
+        await ending;
+      } finally {
+        await gateway.stop();
+      }
+    });
+}

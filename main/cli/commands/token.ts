@@ -1,0 +1,54 @@
+import type { Command } from 'commander';
+import { clientLook } from '../../contract/client-look.ts';
+import { print, printJson, printTable, say } from '../output.ts';
+import type { Session } from '../session.ts';
+
+export function register(program: Command, session: Session): void {
+  const token = program.command('token').description('manage the tokens by which agents are known');
+
+  token
+    .command('create <name>')
+    .description('make a token and print it, this once')
+    .option('--profile <profile>', 'limit what it sees')
+    .action(async (name: string, { profile }: { profile?: string }) => {
+      print((await session.call('token.create', { name, profile })).token);
+    });
+
+  token
+    .command('list')
+    .description('list the tokens, and who last used each')
+    .option('--json', 'print JSON')
+    .action(async (options: { json?: boolean }) => {
+      const agents = await session.call('token.list', {});
+      if (options.json) return printJson(agents);
+      if (agents.length === 0) return say('No tokens yet. Make one with `patchbay token create NAME`.');
+      printTable(
+        ['NAME', 'CLIENT', 'PROFILE', 'LAST SEEN', 'CALLS'],
+        agents.map(({ name, client, profile, lastSeen, calls }) => {
+          return [
+            name,
+            client ? clientLook(client).label : '-',
+            profile ?? '-',
+            lastSeen ? new Date(lastSeen).toLocaleString() : 'never',
+            calls,
+          ];
+        }),
+      );
+    });
+
+  token
+    .command('assign <name> [profile]')
+    .description('put a token under a profile, or with none given let it use everything')
+    .action(async (name: string, profile: string | undefined) => {
+      await session.call('token.assign', { name, profile: profile ?? null });
+      say(profile ? `${name} now has the profile ${profile}.` : `${name} may now use everything.`);
+    });
+
+  token
+    .command('revoke <name>')
+    .description('end a token, and its open streams')
+    .action(async (name: string) => {
+      await session.call('token.revoke', { name });
+      say(`Revoked ${name}.`);
+    });
+}

@@ -1,0 +1,50 @@
+import { Command, CommanderError } from 'commander';
+import { problemOf } from '../contract/problem.ts';
+import { IDENTITY } from '../protocol/identity.ts';
+import { say } from './output.ts';
+import { openSession, type Session } from './session.ts';
+
+type Load = () => Promise<{ register(program: Command, session: Session): void }>;
+
+/** Each file with the commands that it adds. Only the one that is asked for is loaded, as agents wait on some. */
+const COMMANDS: [names: string[], load: Load][] = [
+  [['serve'], () => import('./commands/serve.ts')],
+  [['status', 'restart'], () => import('./commands/status.ts')],
+  [['login', 'logout'], () => import('./commands/login.ts')],
+  [['token'], () => import('./commands/token.ts')],
+  [['snippet'], () => import('./commands/snippet.ts')],
+  [['stdio'], () => import('./commands/stdio.ts')],
+  [['tools'], () => import('./commands/tools.ts')],
+  [['call'], () => import('./commands/call.ts')],
+  [['task'], () => import('./commands/task.ts')],
+  [['profile'], () => import('./commands/profile.ts')],
+  [['policy'], () => import('./commands/policy.ts')],
+  [['approvals'], () => import('./commands/approvals.ts')],
+  [['activity'], () => import('./commands/activity.ts')],
+  [['logs'], () => import('./commands/logs.ts')],
+  [['doctor'], () => import('./commands/doctor.ts')],
+];
+
+/** Resolves with the exit status: 0 on success, 1 on failure, 2 on bad usage. */
+export async function run(args: string[]): Promise<number> {
+  const program = new Command('patchbay')
+    .description('A local MCP gateway for coding agents.')
+    .version(IDENTITY.version)
+    .enablePositionalOptions()
+    .showHelpAfterError('Add --help for usage.')
+    .exitOverride();
+  const session = openSession();
+  const asked = COMMANDS.filter(([names]) => names.includes(args[0] ?? ''));
+  try {
+    for (const [, load] of asked.length > 0 ? asked : COMMANDS) (await load()).register(program, session);
+    await program.parseAsync(args, { from: 'user' });
+    return Number(process.exitCode ?? 0);
+  } catch (error) {
+    if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+    const { message, fix } = problemOf(error);
+    say(fix ? `${message}\n${fix}` : message);
+    return 1;
+  } finally {
+    await session.close();
+  }
+}

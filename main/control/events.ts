@@ -1,0 +1,64 @@
+import type { ControlEvent } from '../contract/control.ts';
+import { overviewOf } from './overview.ts';
+import type { Parts } from './parts.ts';
+
+const BURST_MS = 30;
+/** Calls change only the sparklines, which need not be redrawn for each. */
+const LATENCY_MS = 1000;
+
+/** Tells the window, the tray and following commands what changed. It does no work while nobody listens. */
+export class Broadcast {
+  readonly #listeners = new Set<(event: ControlEvent) => void>();
+
+  constructor(parts: Parts) {
+    const { fleet, configuration, vault, tokens, activity, logs, catalog, board, approvals } = parts;
+    const overview = (): ControlEvent => ({ name: 'gateway.changed', data: overviewOf(parts) });
+    const plain = (name: 'config.changed' | 'secrets.changed' | 'catalog.changed' | 'policy.changed') =>
+      this.#coalesced(() => ({ name, data: null }));
+    const secretsChanged = plain('secrets.changed');
+    const policyChanged = plain('policy.changed');
+    const latenciesChanged = this.#coalesced(overview, LATENCY_MS);
+
+    fleet.on('change', this.#coalesced(overview));
+    configuration.on('change', plain('config.changed')).on('change', secretsChanged);
+    vault.on('change', secretsChanged);
+    tokens.on(
+      'change',
+      this.#coalesced(() => ({ name: 'agents.changed', data: tokens.list() })),
+    );
+    tokens.on('reassigned', policyChanged);
+    catalog.on('change', plain('catalog.changed')).on('change', policyChanged);
+    approvals.on('change', () => this.emit({ name: 'approvals.changed', data: null })).on('change', policyChanged);
+    board.on('change', (data) => this.emit({ name: 'board.changed', data }));
+    logs.on('added', (data) => this.emit({ name: 'log.added', data }));
+    activity.on('added', (data) => {
+      this.emit({ name: 'activity.added', data });
+      if (data.some(({ kind }) => kind === 'call')) latenciesChanged();
+    });
+  }
+
+  subscribe(listener: (event: ControlEvent) => void): () => void {
+    this.#listeners.add(listener);
+    return () => void this.#listeners.delete(listener);
+  }
+
+  emit(event: ControlEvent): void {
+    for (const listener of this.#listeners) listener(event);
+  }
+
+  close(): void {
+    this.#listeners.clear();
+  }
+
+  #coalesced(event: () => ControlEvent, delayMs = BURST_MS): () => void {
+    let due = false;
+    return () => {
+      if (due || this.#listeners.size === 0) return;
+      due = true;
+      setTimeout(() => {
+        due = false;
+        if (this.#listeners.size > 0) this.emit(event());
+      }, delayMs).unref();
+    };
+  }
+}

@@ -1,0 +1,88 @@
+import { boardListing } from '../board/listing.ts';
+import type { Handlers } from '../contract/call.ts';
+import type { calls } from '../contract/control.ts';
+import { Failure } from '../contract/problem.ts';
+import { addressOf } from '../endpoint/listener.ts';
+import { type Json, objectOf } from '../protocol/json.ts';
+import { atMost } from '../router/patience.ts';
+import { tryServer } from '../upstream/trial.ts';
+import { activityHandlers } from './activity-handlers.ts';
+import { appHandlers } from './app-handlers.ts';
+import { boardHandlers } from './board-handlers.ts';
+import { catalogHandlers } from './catalog-handlers.ts';
+import { configHandlers } from './config-handlers.ts';
+import type { Broadcast } from './events.ts';
+import { statusOf } from './overview.ts';
+import type { Parts } from './parts.ts';
+import { policyHandlers } from './policy-handlers.ts';
+import { secretHandlers } from './secret-handlers.ts';
+import { serverHandlers } from './server-handlers.ts';
+import { settingsHandlers } from './settings-handlers.ts';
+import { signInHandlers } from './sign-in-handlers.ts';
+import { tokenHandlers } from './token-handlers.ts';
+import { callAsUser } from './user-call.ts';
+
+const SETTLE_MS = 3000;
+
+const namesOf = (tools: Json[] = []) => tools.map((tool) => objectOf(tool).name);
+
+/** Gives each subject's handlers what they need of the gateway. */
+export function allHandlers(parts: Parts, broadcast: Broadcast): Handlers<typeof calls> {
+  const { options, fleet, tokens, listener, settings, surroundings, router, lazy } = parts;
+  const agents = () => tokens.list();
+  const servers = () => fleet.all.map((upstream) => statusOf(parts, upstream));
+
+  async function settle(server?: string): Promise<void> {
+    await parts.load();
+    const supervisors = fleet.all.filter(({ name }) => (server ?? name) === name).map(({ supervisor }) => supervisor);
+    // A running gateway shows what it has, rather than wait on a server that hangs.
+    const waits = supervisors.map((supervisor) => (lazy ? supervisor?.start() : supervisor?.settling));
+    await (lazy
+      ? Promise.all(waits)
+      : atMost(
+          SETTLE_MS,
+          waits.filter((wait) => wait !== undefined),
+        ));
+  }
+
+  function remoteSpec(name: string) {
+    const upstream = fleet.named(name);
+    const { spec } = upstream.plan;
+    if (!spec) throw new Failure(upstream.problem);
+    if (spec.transport !== 'stdio') return spec;
+    throw new Failure({
+      code: 'not-remote',
+      message: `${name} is a local server, which has no sign-in.`,
+      fix: 'Give it its key in `env`.',
+    });
+  }
+
+  const boardTools = namesOf(boardListing().tools);
+  const remoteBoards: Parameters<typeof boardHandlers>[0]['remote'] = {
+    servers: () =>
+      fleet.all
+        .filter(({ listing }) => boardTools.every((tool) => namesOf(listing?.tools).includes(tool)))
+        .map(({ name }) => name),
+    call: async (server, tool, args) => (await callAsUser(router, { server, tool, args })).result,
+  };
+
+  return {
+    ...serverHandlers(parts),
+    ...tokenHandlers(parts),
+    ...settingsHandlers(parts, broadcast),
+    ...activityHandlers(parts),
+    ...secretHandlers(parts),
+    ...configHandlers({ ...parts, probe: (spec) => tryServer('(test)', spec, surroundings) }),
+    ...catalogHandlers({ ...parts, agents, servers, settle }),
+    ...policyHandlers({ ...parts, agents }),
+    ...signInHandlers({ signIns: surroundings.signIns, remoteSpec }),
+    ...boardHandlers({ board: parts.board, remote: remoteBoards }),
+    ...appHandlers({
+      ...parts,
+      env: process.env,
+      url: () => listener.url ?? addressOf(options.port || settings.current.port),
+      cliCommand: { ...options.cliCommand, env: { ...options.cliCommand.env, PATCHBAY_HOME: options.home } },
+      changed: () => broadcast.emit({ name: 'apps.changed', data: null }),
+    }),
+  };
+}

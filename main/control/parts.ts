@@ -1,0 +1,92 @@
+import { ActivityLog } from '../activity/activity-log.ts';
+import { ServerLogs } from '../activity/server-logs.ts';
+import { Board } from '../board/board.ts';
+import { boardListing } from '../board/listing.ts';
+import { Catalog } from '../catalog/catalog.ts';
+import { Configuration } from '../config/configuration.ts';
+import { Endpoint } from '../endpoint/endpoint.ts';
+import { Listener } from '../endpoint/listener.ts';
+import { Tokens } from '../endpoint/tokens.ts';
+import { Approvals } from '../router/approvals.ts';
+import { Directory } from '../router/directory.ts';
+import { Router } from '../router/router.ts';
+import { Redactor } from '../secrets/redactor.ts';
+import { Vault } from '../secrets/vault.ts';
+import { SavedSettings } from '../store/settings.ts';
+import { openStore } from '../store/store.ts';
+import { Fleet } from '../upstream/fleet.ts';
+import { ListingCache } from '../upstream/listing-cache.ts';
+import type { NetworkOptions } from '../upstream/network/options.ts';
+import { SignIns } from '../upstream/oauth/sign-ins.ts';
+import { Children } from '../upstream/process/children.ts';
+import { userEnvironment } from '../upstream/process/login-shell.ts';
+import type { Surroundings } from '../upstream/surroundings.ts';
+
+export interface GatewayOptions {
+  home: string;
+  /** Takes the place of the saved port for this run. Zero picks a free one. */
+  port?: number;
+  /** Takes the place of the home's agent.yaml. */
+  configFile?: string;
+  /** How another program runs this install's CLI. */
+  cliCommand: { command: string; args: string[]; env: Record<string, string> };
+  systemProxy?: NetworkOptions['systemProxy'];
+  preferLoginShell?: boolean;
+}
+
+function once<Value>(make: () => Promise<Value>): () => Promise<Value> {
+  let made: Promise<Value> | undefined;
+  return () => (made ??= make());
+}
+
+/** Builds everything that a gateway consists of. Nothing runs yet. With `lazy`, servers start only when needed. */
+export function assemble(options: GatewayOptions, lazy: boolean) {
+  const { home } = options;
+  const store = openStore(home);
+  const settings = new SavedSettings(store);
+  const redactor = new Redactor();
+  const vault = new Vault({ home, env: process.env, redactor });
+  const logs = new ServerLogs({ home, redactor });
+  const warn = (message: string) => logs.write(null, 'patchbay', message);
+  const activity = new ActivityLog({ home, redactor, retention: () => settings.current, warn });
+
+  const environment = once(() => userEnvironment(process.env, options.preferLoginShell ?? false));
+  const network = { environment, systemProxy: options.systemProxy };
+  const surroundings: Surroundings = {
+    network,
+    redactor,
+    children: new Children(store.collection('children'), environment, warn),
+    signIns: new SignIns({ store, vault, redactor, network }),
+    log: (server, source, text) => logs.write(server, source, text),
+  };
+  const configuration = new Configuration({ home, file: options.configFile, store, vault, redactor, environment });
+  const fleet = new Fleet({ surroundings, cache: new ListingCache(store, redactor, warn), lazy });
+  /** Resolves once every entry of the configuration has a state. */
+  const load = once(() => configuration.load().then(() => fleet.apply(configuration.plans)));
+
+  const board = new Board({ home });
+  const catalog = new Catalog({ store, board: boardListing, redactor });
+  const approvals = new Approvals({ store, redactor });
+  const directory = new Directory(fleet, catalog);
+  const router = new Router({ directory, approvals, board, activity, redactor });
+  const tokens = new Tokens(store);
+  const endpoint = new Endpoint({ router, tokens, store });
+  const listener = new Listener(endpoint.handle);
+
+  return {
+    ...{ options, lazy, store, settings, redactor, vault, logs, warn, activity, surroundings, configuration, fleet },
+    ...{ load, board, catalog, approvals, directory, router, tokens, endpoint, listener },
+  };
+}
+
+export type Parts = ReturnType<typeof assemble>;
+
+/** Ends them in the reverse order of their use, so that the last lines still reach the logs. */
+export async function dismantle(parts: Parts): Promise<void> {
+  parts.endpoint.stop();
+  parts.approvals.stop();
+  parts.surroundings.signIns.stop();
+  await Promise.all([parts.listener.close(), parts.configuration.stop(), parts.fleet.stop()]);
+  parts.tokens.save();
+  for (const part of [parts.board, parts.activity, parts.logs, parts.vault, parts.store]) part.close();
+}

@@ -1,0 +1,62 @@
+import { once } from 'node:events';
+import { connect } from 'node:net';
+import type { Control, ControlEvent } from '../contract/control.ts';
+import { codeOf, type Outcome } from '../contract/problem.ts';
+import { exchangeFrames } from './socket-frames.ts';
+import { socketPath } from './socket-path.ts';
+
+export interface RemoteControl extends Control {
+  close(): void;
+  closed: Promise<void>;
+}
+
+const gone: Outcome<never> = {
+  ok: false,
+  problem: {
+    code: 'gateway-stopped',
+    message: 'The gateway stopped before it answered.',
+    fix: 'Start Patchbay again.',
+  },
+};
+
+/** Undefined when no gateway runs for this home. */
+export async function connectControl(home: string): Promise<RemoteControl | undefined> {
+  const socket = connect(socketPath(home));
+  try {
+    await once(socket, 'connect');
+  } catch (error) {
+    if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ECONNREFUSED') return undefined;
+    throw error;
+  }
+
+  // The gateway answers each call with its declared type, which the wire cannot show.
+  const waiting = new Map<number, (outcome: Outcome<never>) => void>();
+  const listeners = new Set<(event: ControlEvent) => void>();
+  let lastId = 0;
+  const send = exchangeFrames<{ id: number; outcome: Outcome<never> } | { event: ControlEvent }>(socket, (frame) => {
+    if ('event' in frame) for (const listener of listeners) listener(frame.event);
+    else {
+      waiting.get(frame.id)?.(frame.outcome);
+      waiting.delete(frame.id);
+    }
+  });
+  const closed = new Promise<void>((resolve) => socket.once('close', () => resolve()));
+  void closed.then(() => {
+    for (const answer of waiting.values()) answer(gone);
+  });
+
+  return {
+    closed,
+    close: () => socket.destroy(),
+    call(name, input) {
+      if (socket.destroyed) return Promise.resolve(gone);
+      send({ id: ++lastId, name, input });
+      return new Promise((resolve) => waiting.set(lastId, resolve));
+    },
+    subscribe(listener) {
+      listeners.add(listener);
+      send('subscribe');
+      return () => void listeners.delete(listener);
+    },
+  };
+}

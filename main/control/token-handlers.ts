@@ -1,0 +1,28 @@
+import type { Handlers } from '../contract/call.ts';
+import { Failure } from '../contract/problem.ts';
+import type { tokenCalls } from '../contract/tokens.ts';
+import type { Parts } from './parts.ts';
+
+export function tokenHandlers({ tokens, catalog }: Parts): Handlers<typeof tokenCalls> {
+  function requireProfile(name: string | null | undefined): void {
+    if (typeof name !== 'string' || catalog.hasProfile(name)) return;
+    throw new Failure({
+      code: 'unknown-profile',
+      message: `There is no profile named "${name}".`,
+      fix: 'See `patchbay profile list`.',
+    });
+  }
+
+  return {
+    'token.list': () => tokens.list(),
+    'token.create'({ name, profile }) {
+      requireProfile(profile);
+      return { token: tokens.create(name, profile) };
+    },
+    'token.assign'({ name, profile }) {
+      requireProfile(profile);
+      tokens.assign(name, profile);
+    },
+    'token.revoke': ({ name }) => tokens.revoke(name),
+  };
+}

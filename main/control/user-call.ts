@@ -1,0 +1,48 @@
+import { Failure, messageOf } from '../contract/problem.ts';
+import { isObject, type JsonObject, objectOf, parseJson, stringifyJson, stringOf } from '../protocol/json.ts';
+import { RpcError } from '../protocol/messages.ts';
+import type { Router } from '../router/router.ts';
+
+export function argumentsIn(json: string): JsonObject {
+  try {
+    const value = parseJson(json.trim() || '{}');
+    if (isObject(value)) return value;
+    throw new Error('they must be an object');
+  } catch (error) {
+    throw new Failure({
+      code: 'bad-arguments',
+      message: `The arguments are not valid: ${messageOf(error)}.`,
+      fix: 'Give a JSON object, such as {"text": "hi"}.',
+    });
+  }
+}
+
+/** Calls a tool for the user, by the same way as an agent's call. */
+export async function callAsUser(
+  router: Router,
+  { server, tool, args }: { server: string | undefined; tool: string; args: JsonObject },
+  cancellation = new AbortController(),
+): Promise<{ result: JsonObject; text: string }> {
+  const params = { name: tool, arguments: args };
+  try {
+    return await router.call({
+      // No token can have this name.
+      caller: { agent: '(you)', profile: null, window: '(you)', client: null, era: 'legacy', capabilities: {} },
+      byUser: true,
+      server,
+      method: 'tools/call',
+      params,
+      text: stringifyJson(params),
+      cancellation,
+      logLevel: undefined,
+      progress() {},
+      notify() {},
+      ask: () => Promise.reject(new Error('Only an agent can answer a question.')),
+    });
+  } catch (error) {
+    if (cancellation.signal.aborted)
+      throw new Failure({ code: 'cancelled', message: 'The call was cancelled.', fix: '' });
+    if (!(error instanceof RpcError)) throw error;
+    throw new Failure({ code: stringOf(objectOf(error.data).code) ?? 'call-failed', message: error.message, fix: '' });
+  }
+}

@@ -1,0 +1,35 @@
+import { clientLook } from '../contract/client-look.ts';
+import type { Parts } from './parts.ts';
+
+const DECISIONS = {
+  once: 'was allowed once',
+  always: 'was allowed from now on',
+  deny: 'was denied',
+  timeout: 'got no answer, so it was denied',
+  cancelled: 'was cancelled while it waited',
+};
+
+/** What one part must do when another changes. */
+export function wire(parts: Parts): void {
+  const { configuration, fleet, catalog, endpoint, surroundings, activity, logs, tokens, approvals, lazy } = parts;
+  configuration.on('change', () => fleet.apply(configuration.plans));
+  fleet.on('listing', (server, listing) => catalog.put(server, listing));
+  catalog.on('change', () => endpoint.announceChanges());
+  surroundings.signIns.on('change', (server) => fleet.find(server)?.begin(!lazy));
+  // A single command's short-lived servers are no part of the gateway's history.
+  if (lazy) return;
+
+  const note = (server: string, event: string, message: string) => {
+    logs.write(server, 'patchbay', message);
+    activity.recordEvent({ agent: null, client: null, server, event, message });
+  };
+  fleet.on('state', (server, { state, message }) => note(server, 'state', message ? `${state}: ${message}` : state));
+  fleet.on('remark', (server, message) => note(server, 'remark', message));
+  tokens.on('connected', ({ name }, client) => {
+    const message = `${clientLook(client ?? name).label} connected`;
+    activity.recordEvent({ agent: name, client, server: null, event: 'connected', message });
+  });
+  approvals.on('decided', ({ agent, client, server, tool, decision }) => {
+    activity.recordEvent({ agent, client, server, event: 'approval', message: `${tool} ${DECISIONS[decision]}` });
+  });
+}

@@ -1,0 +1,103 @@
+import type { Control } from './contract/control.ts';
+import { Failure, messageOf } from './contract/problem.ts';
+import type { Overview } from './contract/servers.ts';
+import { Broadcast } from './control/events.ts';
+import { overviewOf } from './control/overview.ts';
+import { assemble, dismantle, type GatewayOptions, type Parts } from './control/parts.ts';
+import { serveControl } from './control/socket-server.ts';
+import { wire } from './control/wiring.ts';
+import { lockHome } from './store/home-lock.ts';
+
+export interface Gateway {
+  control: Control;
+  /** Resolves once every server's processes are gone. Safe to call twice. */
+  stop(): Promise<void>;
+}
+
+function open(options: GatewayOptions, lazy: boolean): Gateway & { parts: Parts } {
+  const parts = assemble(options, lazy);
+  wire(parts);
+  const broadcast = new Broadcast(parts);
+  let dispatch: Promise<(name: string, input: unknown) => Promise<unknown>> | undefined;
+  let stopping: Promise<void> | undefined;
+  return {
+    parts,
+    control: {
+      subscribe: (listener) => broadcast.subscribe(listener),
+      async call(name, input) {
+        // The schemas and handlers are loaded for the first control call: agents need none of them.
+        dispatch ??= import('./control/dispatch.ts').then(({ dispatcher }) => dispatcher(parts, broadcast));
+        return (await dispatch)(name, input) as ReturnType<typeof this.call<typeof name>>;
+      },
+    },
+    stop() {
+      broadcast.close();
+      stopping ??= dismantle(parts);
+      return stopping;
+    },
+  };
+}
+
+function portFromEnvironment(): number | undefined {
+  const text = process.env.PATCHBAY_PORT;
+  if (!text) return undefined;
+  if (/^\d+$/.test(text) && Number(text) < 65_536) return Number(text);
+  throw new Failure({
+    code: 'bad-port',
+    message: `PATCHBAY_PORT is "${text}", which is no port.`,
+    fix: 'Give a number up to 65535.',
+  });
+}
+
+/** The home's stores for one command, while no gateway runs. Nothing listens, and a server starts only when needed. */
+export const openOffline = (options: GatewayOptions): Gateway =>
+  open({ port: portFromEnvironment(), ...options }, true);
+
+export interface RunningGateway extends Gateway {
+  overview(): Overview;
+  /** Resolves once the configuration has been read. */
+  loaded: Promise<void>;
+  /** Records a fault that nothing else caught, and returns its scrubbed text. */
+  reportFault(error: unknown): string;
+}
+
+/**
+ * Runs the home's gateway. A busy port is no failure: the overview tells of it, and another can be chosen.
+ * With `requirePort` it is one, before any server has been started.
+ */
+export async function startGateway(options: GatewayOptions & { requirePort?: boolean }): Promise<RunningGateway> {
+  const port = options.port ?? portFromEnvironment();
+  const unlock = lockHome(options.home);
+  let gateway: ReturnType<typeof open> | undefined;
+  let closeSocket: (() => void) | undefined;
+  let stopping: Promise<void> | undefined;
+  const stop = () => {
+    closeSocket?.();
+    stopping ??= Promise.resolve(gateway?.stop()).finally(unlock);
+    return stopping;
+  };
+
+  try {
+    gateway = open({ ...options, port }, false);
+    const { parts, control } = gateway;
+    const reportFault = (error: unknown) => {
+      const text = parts.redactor.scrub((error instanceof Error && error.stack) || messageOf(error));
+      parts.warn(text);
+      return text;
+    };
+    await parts.listener.listen(port ?? parts.settings.current.port).catch((error: unknown) => {
+      if (options.requirePort) throw error;
+    });
+    parts.surroundings.children.sweep();
+    const loaded = parts.load();
+    parts.directory.expect(loaded);
+    closeSocket = await serveControl(options.home, control);
+    loaded
+      .then(() => stopping ?? parts.configuration.watch())
+      .catch((error: unknown) => error instanceof Failure || reportFault(error));
+    return { control, stop, loaded, reportFault, overview: () => overviewOf(parts) };
+  } catch (error) {
+    await stop();
+    throw error;
+  }
+}

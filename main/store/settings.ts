@@ -1,0 +1,21 @@
+import { DEFAULT_PORT } from '../contract/product.ts';
+import type { Settings } from '../contract/settings.ts';
+import type { Collection, Store } from './store.ts';
+
+const DEFAULTS: Settings = { port: DEFAULT_PORT, retentionDays: 30, retentionMegabytes: 100 };
+
+export class SavedSettings {
+  current: Settings;
+  readonly #records: Collection<Partial<Settings>>;
+
+  constructor(store: Store) {
+    this.#records = store.collection('settings');
+    this.current = { ...DEFAULTS, ...this.#records.get('gateway') };
+  }
+
+  change(changes: Partial<Settings>): void {
+    const chosen = { ...this.#records.get('gateway'), ...changes };
+    this.#records.put('gateway', chosen);
+    this.current = { ...DEFAULTS, ...chosen };
+  }
+}
