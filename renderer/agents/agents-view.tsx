@@ -1,41 +1,66 @@
-import { Bot, Code, Plus } from 'lucide-react';
+import { Code, Plus } from 'lucide-react';
 import { useAgents } from '../gateway/use-agents.ts';
+import { ApprovalsTab } from '../policy/approvals-tab.tsx';
+import { ProfilesTab } from '../policy/profiles-tab.tsx';
+import { navigate, routeTo, useRoute } from '../shell/route.ts';
 import { Button } from '../ui/button.tsx';
 import { useOpenDialog } from '../ui/dialog-host.tsx';
-import { EmptyState } from '../ui/empty-state.tsx';
 import { ProblemNotice } from '../ui/notice.tsx';
-import { Page, PageBody } from '../ui/page.tsx';
+import { Page, PageBody, Section } from '../ui/page.tsx';
+import { Tabs } from '../ui/tabs.tsx';
+import { AppList } from './app-list.tsx';
 import { SnippetDialog } from './snippet-dialog.tsx';
+import { StaleApps } from './stale-apps.tsx';
 import { TokenDialog } from './token-dialog.tsx';
 import { TokenTable } from './token-table.tsx';
 
 export function AgentsView() {
+  const [, tab] = useRoute();
+  return (
+    <Page title="Agents">
+      <Tabs
+        label="Agents"
+        selected={tab}
+        onSelect={(id) => navigate(routeTo('agents', id))}
+        tabs={[
+          { id: 'connections', title: 'Connections', content: <Connections /> },
+          { id: 'profiles', title: 'Profiles', content: <ProfilesTab /> },
+          { id: 'approvals', title: 'Approvals', content: <ApprovalsTab /> },
+        ]}
+      />
+    </Page>
+  );
+}
+
+function Connections() {
   const open = useOpenDialog();
   const { value: agents, problem } = useAgents();
   return (
-    <Page
-      title="Agents"
-      aside={agents?.length ? `${agents.filter(({ connected }) => connected).length} connected` : null}
-      actions={
-        <>
-          <Button icon={Code} onPress={() => open((close) => <SnippetDialog onClose={close} />)}>
-            Snippets
-          </Button>
-          <Button variant="primary" icon={Plus} onPress={() => open((close) => <TokenDialog onClose={close} />)}>
-            Create token
-          </Button>
-        </>
-      }
-    >
-      <PageBody>
+    <PageBody>
+      <StaleApps atLeast={2} />
+      <Section title="On this computer" description="Switch an agent on, and Patchbay adds itself to its config.">
+        <AppList />
+      </Section>
+      <Section
+        title="Tokens"
+        description="An agent is known by its token, and sees what the token's profile allows."
+        actions={
+          <>
+            <Button icon={Code} onPress={() => open((close) => <SnippetDialog onClose={close} />)}>
+              Snippets
+            </Button>
+            <Button icon={Plus} onPress={() => open((close) => <TokenDialog onClose={close} />)}>
+              Create token
+            </Button>
+          </>
+        }
+      >
         <ProblemNotice problem={problem} />
         {agents?.length === 0 && (
-          <EmptyState icon={Bot} title="No agents yet">
-            Create a token, and paste its snippet into the agent.
-          </EmptyState>
+          <p className="card blank">No tokens yet. Switch on an agent above, or create a token for any other client.</p>
         )}
         {agents && agents.length > 0 && <TokenTable agents={agents} />}
-      </PageBody>
-    </Page>
+      </Section>
+    </PageBody>
   );
 }

@@ -1,17 +1,23 @@
 import { useState } from 'react';
 import { call } from '../gateway/call.ts';
 import { useAction } from '../gateway/use-action.ts';
+import { useProfileOptions } from '../policy/use-profiles.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import { DialogButtons } from '../ui/dialog-buttons.tsx';
 import { TextField } from '../ui/fields.tsx';
 import { ProblemNotice } from '../ui/notice.tsx';
+import { Select } from '../ui/select.tsx';
 import { SnippetDialog } from './snippet-dialog.tsx';
 
 export function TokenDialog({ onClose }: { onClose: () => void }) {
   const [typed, setTyped] = useState('');
   const [token, setToken] = useState<string>();
+  const [profile, setProfile] = useState<string | null>(null);
+  const profiles = useProfileOptions();
   const name = typed.trim();
-  const create = useAction(async () => setToken((await call('token.create', { name })).token));
+  const create = useAction(async () =>
+    setToken((await call('token.create', { name, profile: profile ?? undefined })).token),
+  );
 
   if (token) return <SnippetDialog created={{ name, token }} onClose={onClose} />;
   return (
@@ -23,6 +29,7 @@ export function TokenDialog({ onClose }: { onClose: () => void }) {
       footer={<DialogButtons verb="Create" pending={create.pending} disabled={!name} onCancel={onClose} />}
     >
       <TextField label="Name" autoFocus placeholder="release-bot" value={typed} onChange={setTyped} />
+      {profiles.length > 1 && <Select label="Profile" options={profiles} value={profile} onChange={setProfile} />}
       <ProblemNotice problem={create.problem} />
     </Dialog>
   );

@@ -1,59 +1,98 @@
-import { CircleDashed, CircleDot } from 'lucide-react';
+import { Ban, CircleDashed, CircleDot, ListChecks } from 'lucide-react';
 import { clientLook } from '../../main/contract/client-look.ts';
 import type { AgentInfo } from '../../main/contract/tokens.ts';
 import { call } from '../gateway/call.ts';
+import { useSnapshot } from '../gateway/use-snapshot.ts';
+import { AccessDialog } from '../policy/access-dialog.tsx';
+import { CapWarning } from '../policy/usage.tsx';
+import { useProfileOptions } from '../policy/use-profiles.ts';
 import { formatNumber } from '../text/format.ts';
 import { AgentBadge, StatusLabel } from '../ui/badge.tsx';
-import { Button } from '../ui/button.tsx';
 import { useConfirm } from '../ui/confirm.tsx';
+import { useOpenDialog } from '../ui/dialog-host.tsx';
+import { Menu, MenuItem } from '../ui/menu.tsx';
+import { Select } from '../ui/select.tsx';
 import { Table } from '../ui/table.tsx';
 import { TimeAgo } from '../ui/time.tsx';
+import { useAttempt } from '../ui/toast.tsx';
 
 const COLUMNS = [
   { title: 'Token' },
-  { title: 'Client' },
-  { title: 'Status', width: 122 },
-  { title: 'Last seen', width: 104 },
-  { title: 'Calls', width: 84, className: 'numeric' },
-  { title: 'Actions', hideTitle: true, width: 88 },
+  { title: 'Status', width: 116 },
+  { title: 'Last seen', width: 96 },
+  { title: 'Calls', width: 76, className: 'numeric' },
+  { title: 'Tools', width: 66, className: 'numeric' },
+  { title: 'Profile', width: '19%' },
+  { title: 'Actions', hideTitle: true, width: 50 },
 ];
 
 export function TokenTable({ agents }: { agents: AgentInfo[] }) {
+  const attempt = useAttempt();
+  const profiles = useProfileOptions();
+  const usages = useSnapshot('policy.usage', {}, { staleOn: ['policy.changed', 'catalog.changed', 'agents.changed'] });
+  const usageOf = (name: string) => usages.value?.find(({ agent }) => agent === name);
+
+  return (
+    <>
+      {usages.value?.map((usage) => (
+        <CapWarning key={usage.agent} usage={usage} />
+      ))}
+      <Table label="Tokens" columns={COLUMNS}>
+        {agents.map(({ name, client, connected, lastSeen, calls, profile }) => (
+          <tr key={name}>
+            <th scope="row">
+              <div className="inline">
+                <AgentBadge name={client ?? name} label={name} />
+                {client && <span className="token-client grow truncate muted">{clientLook(client).label}</span>}
+              </div>
+            </th>
+            <td>
+              {connected ? (
+                <StatusLabel label="Connected" tone="good" Icon={CircleDot} />
+              ) : (
+                <StatusLabel label={lastSeen ? 'Away' : 'Never used'} tone="neutral" Icon={CircleDashed} />
+              )}
+            </td>
+            <td className="muted">{lastSeen !== null && <TimeAgo at={lastSeen} />}</td>
+            <td className="numeric">{formatNumber(calls)}</td>
+            <td className="numeric">{usages.value && formatNumber(usageOf(name)?.listed ?? 0)}</td>
+            <td>
+              <Select
+                label={`Profile of ${name}`}
+                hideLabel
+                options={profiles}
+                value={profile}
+                onChange={(to) => attempt(() => call('token.assign', { name, profile: to }))}
+              />
+            </td>
+            <td>
+              <TokenMenu name={name} />
+            </td>
+          </tr>
+        ))}
+      </Table>
+    </>
+  );
+}
+
+function TokenMenu({ name }: { name: string }) {
+  const open = useOpenDialog();
   const confirm = useConfirm();
-  const revoke = (name: string) =>
+  const revoke = () =>
     confirm({
       title: `Revoke ${name}?`,
       message: 'The agent that holds this token is cut off at once, and needs a new one to come back.',
       verb: 'Revoke',
       action: () => call('token.revoke', { name }),
     });
-
   return (
-    <Table label="Tokens" columns={COLUMNS}>
-      {agents.map(({ name, client, connected, lastSeen, calls }) => (
-        <tr key={name}>
-          <th scope="row">
-            <AgentBadge name={client ?? name} label={name} />
-          </th>
-          <td className="truncate muted">{client && clientLook(client).label}</td>
-          <td>
-            {connected ? (
-              <StatusLabel label="Connected" tone="good" Icon={CircleDot} />
-            ) : (
-              <StatusLabel label={lastSeen ? 'Away' : 'Never used'} tone="neutral" Icon={CircleDashed} />
-            )}
-          </td>
-          <td className="muted">{lastSeen !== null && <TimeAgo at={lastSeen} />}</td>
-          <td className="numeric">{formatNumber(calls)}</td>
-          <td>
-            <div className="row-actions">
-              <Button size="small" variant="quiet" aria-label={`Revoke ${name}`} onPress={() => revoke(name)}>
-                Revoke
-              </Button>
-            </div>
-          </td>
-        </tr>
-      ))}
-    </Table>
+    <Menu label={`Actions for ${name}`}>
+      <MenuItem icon={ListChecks} onAction={() => open((close) => <AccessDialog agent={name} onClose={close} />)}>
+        See its tools
+      </MenuItem>
+      <MenuItem danger icon={Ban} onAction={revoke}>
+        Revoke
+      </MenuItem>
+    </Menu>
   );
 }

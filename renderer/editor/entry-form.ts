@@ -80,9 +80,9 @@ export function pairError(pairs: Pair[], index: number): string | undefined {
   return pairs.findIndex((pair) => pair.key.trim() === key) < index ? 'This name is used twice.' : undefined;
 }
 
-/** Splits a pasted command line. A path is left whole, since it may hold spaces. */
+/** Splits a pasted command line. A path may hold spaces, so only quotes or a flag split one. */
 export function splitCommand({ command, args }: Pick<EntryForm, 'command' | 'args'>) {
-  if (!/^\s*[\w.-]+\s+\S/.test(command)) return { command: command.trim(), args };
+  if (!/^\s*(["']|[\w.-]+\s+\S|\S+\s+-\S)/.test(command)) return { command: command.trim(), args };
   const words = command.match(/(?:"[^"]*"|'[^']*'|\S)+/g) ?? [];
   const [first = '', ...rest] = words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
   return { command: first, args: [...rest, ...args] };

@@ -10,9 +10,7 @@ export function useEditors() {
   const edit = (target: EditorTarget) => open((close) => <EditorDialog {...target} onClose={close} />);
   return {
     addServer: () => edit({ file: configFile, form: { server: null } }),
-    // A linked file is shared with tools that refuse Patchbay's own keys, which the form would write.
-    editServer: ({ name, file, line, linked }: ServerStatus) =>
-      edit({ file, line, form: linked ? undefined : { server: name } }),
+    editServer: ({ name, file, line }: ServerStatus) => edit({ file, line, form: { server: name } }),
     editFile: (file: string, line?: number) => edit({ file, line }),
   };
 }

@@ -18,15 +18,18 @@ export interface Snapshot<Value> {
   refresh: () => void;
 }
 
-/** Asks once, then follows events. A burst of events costs one call in flight and one after it. */
+/**
+ * Asks once, then follows events. A burst of events costs one call in flight and one after it. With a null input there
+ * is nothing to ask yet.
+ */
 export function useSnapshot<Name extends CallName>(
   name: Name,
-  input: Input<Name>,
+  input: Input<Name> | null,
   { staleOn = [], carriedBy }: Following<Output<Name>> = {},
 ): Snapshot<Output<Name>> {
   const question = JSON.stringify([name, input]);
   const [answer, setAnswer] = useState<{ question?: string; value?: Output<Name>; problem?: Problem }>({});
-  const ask = useEffectEvent(() => call(name, input));
+  const ask = useEffectEvent(() => (input === null ? undefined : call(name, input)));
   const reload = useRef(() => {});
 
   useEffect(() => {

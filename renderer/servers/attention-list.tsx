@@ -1,8 +1,9 @@
-import { CircleX, type LucideIcon, TriangleAlert } from 'lucide-react';
+import { CircleX, FileDiff, type LucideIcon, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Link } from 'react-aria-components';
 import { useEditors } from '../editor/use-editors.tsx';
 import { useOverview } from '../gateway/overview.ts';
+import { ReviewChangesButton, summaryOf, usePinNotices } from '../policy/pin-review.tsx';
 import { routeTo } from '../shell/route.ts';
 import { count, pathTail } from '../text/format.ts';
 import { Button } from '../ui/button.tsx';
@@ -14,7 +15,8 @@ import { STATES } from './state-label.tsx';
 
 export function AttentionList() {
   const items = attentionOf(useOverview());
-  if (items.length === 0) return null;
+  const notices = usePinNotices();
+  if (items.length + notices.length === 0) return null;
   return (
     <section className="attention" aria-labelledby="attention-title">
       <h2 id="attention-title" className="small muted">
@@ -24,6 +26,17 @@ export function AttentionList() {
         {items.map((item) =>
           item.kind === 'servers' ? <ServersRow {...item} key={item.key} /> : <FileRow {...item} key={item.key} />,
         )}
+        {notices.map((notice) => (
+          <AttentionRow
+            key={notice.server}
+            Icon={FileDiff}
+            tone={notice.changes.some(({ held }) => held) ? 'warning' : 'accent'}
+            subject={<ServerLink name={notice.server} />}
+            {...summaryOf(notice)}
+          >
+            <ReviewChangesButton notice={notice} />
+          </AttentionRow>
+        ))}
       </ul>
     </section>
   );
@@ -56,13 +69,17 @@ function AttentionRow({ Icon, tone, subject, message, fix, children }: RowProps)
   );
 }
 
+const ServerLink = ({ name }: { name: string }) => (
+  <Link className="quiet-link" href={routeTo('servers', name)}>
+    {name}
+  </Link>
+);
+
 function ServersRow({ servers, problem }: Attention & { kind: 'servers' }) {
   const [server, ...others] = servers;
   const subject = (
     <>
-      <Link className="quiet-link" href={routeTo('servers', server.name)}>
-        {server.name}
-      </Link>
+      <ServerLink name={server.name} />
       {others.length > 0 && <span title={others.map(({ name }) => name).join(', ')}> and {others.length} more</span>}
     </>
   );

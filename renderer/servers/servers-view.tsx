@@ -1,8 +1,9 @@
 import './servers.css';
-import { Compass, FileCode, FileSymlink, Link2, Plus, SearchX } from 'lucide-react';
+import { Compass, FileCode, FileSymlink, Import, Link2, Plus, SearchX } from 'lucide-react';
 import { useState } from 'react';
 import { useEditors } from '../editor/use-editors.tsx';
 import { useOverview } from '../gateway/overview.ts';
+import { ImportDialog } from '../setup/import-dialog.tsx';
 import { SetupGuide } from '../setup/setup-guide.tsx';
 import { useRoute } from '../shell/route.ts';
 import { Button } from '../ui/button.tsx';
@@ -34,6 +35,7 @@ export function ServersView() {
 function AllServers() {
   const { servers } = useOverview();
   const { addServer } = useEditors();
+  const open = useOpenDialog();
   const [search, setSearch] = useState('');
   const shown = servers.filter(({ name, description, target, health }) =>
     `${name} ${description} ${target} ${STATES[health.state].label}`
@@ -49,6 +51,9 @@ function AllServers() {
       actions={
         <>
           <SearchField label="Filter servers" value={search} onChange={setSearch} />
+          <Button icon={Import} onPress={() => open((close) => <ImportDialog onClose={close} />)}>
+            Import
+          </Button>
           <Button variant="primary" icon={Plus} onPress={addServer}>
             Add server
           </Button>

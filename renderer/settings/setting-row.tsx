@@ -1,3 +1,4 @@
+import './settings.css';
 import type { ReactNode } from 'react';
 
 export function SettingRow({ title, hint, children }: { title: string; hint?: ReactNode; children?: ReactNode }) {

@@ -1,5 +1,5 @@
-import './settings.css';
 import type { Preferences } from '../../main/contract/desktop.ts';
+import { StaleApps } from '../agents/stale-apps.tsx';
 import { call } from '../gateway/call.ts';
 import { useOverview } from '../gateway/overview.ts';
 import { useSnapshot } from '../gateway/use-snapshot.ts';
@@ -38,6 +38,7 @@ function GatewaySettings() {
   if (!settings) return null;
   return (
     <Section title="Gateway">
+      <StaleApps />
       <div className="card rows">
         <NumberSetting
           title="Port"

@@ -1,6 +1,7 @@
 import './setup.css';
-import { Check, Link2, Plus } from 'lucide-react';
+import { Check, Import, Link2, Plus } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { AppList } from '../agents/app-list.tsx';
 import { TokenDialog } from '../agents/token-dialog.tsx';
 import { useEditors } from '../editor/use-editors.tsx';
 import { useOverview } from '../gateway/overview.ts';
@@ -14,6 +15,8 @@ import { AgentBadge } from '../ui/badge.tsx';
 import { Button } from '../ui/button.tsx';
 import { useOpenDialog } from '../ui/dialog-host.tsx';
 import { PageBody } from '../ui/page.tsx';
+import { ImportDialog } from './import-dialog.tsx';
+import { originsOf } from './import-preview.tsx';
 
 /** From nothing to a working call. Each step ticks itself off from the gateway's own state. */
 export function SetupGuide() {
@@ -22,17 +25,20 @@ export function SetupGuide() {
   const { addServer } = useEditors();
   const open = useOpenDialog();
   const linkFile = useLinkFile();
+  const found = useSnapshot('import.preview', {}, { staleOn: ['config.changed'] }).value?.servers ?? [];
   const caller = agents.find(({ calls }) => calls > 0);
   const ready = servers.filter(({ health }) => health.state === 'ready');
   const tools = ready.reduce((sum, server) => sum + server.tools, 0);
 
   /** Servers shows the guide only while there are none, so whoever uses the guide moves to its own route. */
+  const stay = () => navigate('/setup');
   const staying =
     <Result,>(action: () => Result) =>
     () => {
-      navigate('/setup');
+      stay();
       return action();
     };
+  const startImport = () => open((close) => <ImportDialog from={found.length > 0 ? 'apps' : 'text'} onClose={close} />);
 
   return (
     <PageBody narrow>
@@ -47,11 +53,16 @@ export function SetupGuide() {
           hint={
             servers.length > 0
               ? `${ready.length} of ${count(servers.length, 'server')} ready, with ${count(tools, 'tool')}.`
-              : 'A command or a URL. Its keys go to the keychain.'
+              : found.length > 0
+                ? `Found ${count(found.length, 'server')} in ${originsOf(found)}. Their keys move to the keychain.`
+                : 'Paste a snippet from a README, or enter a command or a URL.'
           }
         >
           <div className="inline">
-            <Button variant={servers.length > 0 ? 'default' : 'primary'} icon={Plus} onPress={staying(addServer)}>
+            <Button variant={servers.length > 0 ? 'default' : 'primary'} icon={Import} onPress={staying(startImport)}>
+              {found.length > 0 ? `Import ${count(found.length, 'server')}` : 'Import'}
+            </Button>
+            <Button icon={Plus} onPress={staying(addServer)}>
               Add server
             </Button>
             <ActionButton icon={Link2} action={staying(() => linkFile())}>
@@ -59,7 +70,12 @@ export function SetupGuide() {
             </ActionButton>
           </div>
         </Step>
-        <Step title="Connect an agent" done={agents.length > 0} hint="Each agent gets its own token, and one address.">
+        <Step
+          title="Connect an agent"
+          done={agents.length > 0}
+          hint="Each gets its own token, and one address for all your servers."
+        >
+          <AppList onUse={stay} />
           <div className="inline">
             <Button onPress={staying(() => open((close) => <TokenDialog onClose={close} />))}>Create token</Button>
           </div>

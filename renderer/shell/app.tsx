@@ -3,6 +3,7 @@ import { Suspense } from 'react';
 import { RouterProvider } from 'react-aria-components';
 import { OverviewContext } from '../gateway/overview.ts';
 import { useSnapshot } from '../gateway/use-snapshot.ts';
+import { ApprovalPrompt } from '../policy/approval-prompt.tsx';
 import { Button } from '../ui/button.tsx';
 import { DialogHost } from '../ui/dialog-host.tsx';
 import { ProblemNotice } from '../ui/notice.tsx';
@@ -37,6 +38,7 @@ export function App() {
                 {overview.value ? (
                   <>
                     <GatewayProblem />
+                    <ApprovalPrompt />
                     <CrashGuard key={place.id}>
                       <Suspense>
                         <place.View />

@@ -1,6 +1,8 @@
 import { FileSymlink } from 'lucide-react';
 import { useEffect, useEffectEvent, useState } from 'react';
 import { useLinkFile } from '../servers/linked-files.tsx';
+import { ImportDialog } from '../setup/import-dialog.tsx';
+import { useOpenDialog } from '../ui/dialog-host.tsx';
 import { EmptyState } from '../ui/empty-state.tsx';
 import { useAttempt } from '../ui/toast.tsx';
 
@@ -8,7 +10,13 @@ import { useAttempt } from '../ui/toast.tsx';
 export function FileDrop() {
   const attempt = useAttempt();
   const linkFile = useLinkFile();
+  const open = useOpenDialog();
   const [over, setOver] = useState(false);
+
+  function take(file: string) {
+    if (/\.ya?ml$/i.test(file)) void attempt(() => linkFile(file));
+    else open((close) => <ImportDialog file={file} onClose={close} />);
+  }
 
   const onDrag = useEffectEvent((event: DragEvent) => {
     if (!event.dataTransfer?.types.includes('Files') || event.defaultPrevented) return setOver(false);
@@ -16,7 +24,7 @@ export function FileDrop() {
     // Moving between two elements also fires dragleave, but then names the next one.
     setOver(event.type === 'dragover' || (event.type === 'dragleave' && event.relatedTarget !== null));
     if (event.type !== 'drop') return;
-    for (const file of event.dataTransfer.files) void attempt(() => linkFile(window.patchbay.pathOf(file)));
+    for (const file of event.dataTransfer.files) take(window.patchbay.pathOf(file));
   });
 
   useEffect(() => {
@@ -30,7 +38,7 @@ export function FileDrop() {
   if (!over) return null;
   return (
     <div className="file-drop">
-      <EmptyState icon={FileSymlink} title="Drop to link this agent.yaml">
+      <EmptyState icon={FileSymlink} title="Drop an agent.yaml to link it, or another config to import it">
         Nothing starts until you have seen and approved it.
       </EmptyState>
     </div>

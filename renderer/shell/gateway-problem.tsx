@@ -14,7 +14,7 @@ export function GatewayProblem() {
   if (!problem) return null;
   const retry = () => (settings ? call('settings.set', { port: settings.port }) : call('desktop.retry', {}));
   return (
-    <div className="gateway-problem">
+    <div className="banner">
       <ProblemNotice
         problem={problem}
         action={

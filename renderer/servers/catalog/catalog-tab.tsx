@@ -5,6 +5,8 @@ import type { CatalogEntry } from '../../../main/contract/catalog.ts';
 import type { ServerStatus } from '../../../main/contract/servers.ts';
 import { useAgents } from '../../gateway/use-agents.ts';
 import { useSnapshot } from '../../gateway/use-snapshot.ts';
+import { useServerPolicy } from '../../policy/server-rules.tsx';
+import { useRoute } from '../../shell/route.ts';
 import { EmptyState } from '../../ui/empty-state.tsx';
 import { SearchField } from '../../ui/fields.tsx';
 import { ProblemNotice } from '../../ui/notice.tsx';
@@ -35,7 +37,9 @@ export function CatalogTab({ server, kind }: { server: ServerStatus; kind: Catal
   const agents = useAgents().value ?? [];
   const [agent, setAgent] = useState<string>();
   const [search, setSearch] = useState('');
-  const [chosen, setChosen] = useState<string>();
+  const [, , , routed] = useRoute();
+  const [chosen, setChosen] = useState(routed);
+  const policy = useServerPolicy(server.name);
   const { value: catalog, problem } = useSnapshot(
     'catalog.inspect',
     { server: server.name, agent },
@@ -95,7 +99,14 @@ export function CatalogTab({ server, kind }: { server: ServerStatus; kind: Catal
             onOpen={choose}
             onMove={choose}
           />
-          <EntryDetail key={selected.name} server={server.name} kind={kind} entry={selected} agent={agent} />
+          <EntryDetail
+            key={selected.name}
+            server={server.name}
+            kind={kind}
+            entry={selected}
+            agent={agent}
+            policy={policy}
+          />
         </div>
       ) : (
         <EmptyState icon={PackageOpen} title="Nothing matches">

@@ -3,6 +3,8 @@ import { Play } from 'lucide-react';
 import { useMemo } from 'react';
 import type { CatalogEntry } from '../../../main/contract/catalog.ts';
 import { limits } from '../../../main/contract/limits.ts';
+import type { ServerPolicy } from '../../../main/contract/policy.ts';
+import { ToolControls } from '../../policy/tool-controls.tsx';
 import { isRecord, parseExact, prettyJson } from '../../text/exact-json.ts';
 import { formatNumber } from '../../text/format.ts';
 import { Revealed } from '../../text/revealed.tsx';
@@ -23,13 +25,16 @@ interface EntryDetailProps {
   kind: CatalogKind;
   entry: CatalogEntry;
   agent: string | undefined;
+  policy: ServerPolicy | undefined;
 }
 
-export function EntryDetail({ server, kind, entry, agent }: EntryDetailProps) {
+export function EntryDetail({ server, kind, entry, agent, policy }: EntryDetailProps) {
   const open = useOpenDialog();
   const sent = parseExact(entry.sent);
   const { description, annotations, inputSchema } = isRecord(sent) ? sent : {};
   const hints = isRecord(annotations) ? annotations : {};
+  const own = typeof description === 'string' ? description : '';
+  const override = kind === 'tools' ? policy?.descriptions.find(({ tool }) => tool === entry.name)?.text : undefined;
   const tryIt = () =>
     open((close) => <TryDialog server={server} tool={entry.name} schema={inputSchema} onClose={close} />);
 
@@ -56,7 +61,16 @@ export function EntryDetail({ server, kind, entry, agent }: EntryDetailProps) {
             <Prose text={entry.hidden} />
           </Notice>
         )}
-        {typeof description === 'string' && <Description text={description} />}
+        {(override ?? own) && <Description text={override ?? own} />}
+        {kind === 'tools' && policy && (
+          <ToolControls
+            server={server}
+            tool={entry.name}
+            off={policy.off.includes(entry.name)}
+            override={override}
+            description={own}
+          />
+        )}
       </div>
       {entry.repairs.length > 0 && (
         <Section title="Repairs">

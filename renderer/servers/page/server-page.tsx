@@ -6,12 +6,15 @@ import { useEditors } from '../../editor/use-editors.tsx';
 import { call } from '../../gateway/call.ts';
 import { useOverview } from '../../gateway/overview.ts';
 import { useSnapshot } from '../../gateway/use-snapshot.ts';
+import { ReviewChangesButton, summaryOf, usePinNotices } from '../../policy/pin-review.tsx';
+import { ServerRules } from '../../policy/server-rules.tsx';
 import { navigate, routeTo, useRoute } from '../../shell/route.ts';
 import { pathTail } from '../../text/format.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
 import { Button } from '../../ui/button.tsx';
 import { EmptyState } from '../../ui/empty-state.tsx';
 import { Menu, MenuItem, MenuSeparator } from '../../ui/menu.tsx';
+import { ProblemNotice } from '../../ui/notice.tsx';
 import { Page } from '../../ui/page.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
 import { useAttempt, useToast } from '../../ui/toast.tsx';
@@ -53,6 +56,7 @@ export function ServerPage({ name }: { name: string }) {
       aside={<StateLabel state={server.health.state} />}
       actions={<ServerActions server={server} />}
     >
+      <ChangedTools server={name} />
       <Tabs
         label={name}
         selected={tab}
@@ -62,10 +66,25 @@ export function ServerPage({ name }: { name: string }) {
           { id: 'tools', title: 'Tools', count: server.tools, content: <CatalogTab server={server} kind="tools" /> },
           { id: 'prompts', title: 'Prompts', content: <CatalogTab server={server} kind="prompts" /> },
           { id: 'resources', title: 'Resources', content: <CatalogTab server={server} kind="resources" /> },
+          { id: 'rules', title: 'Rules', content: <ServerRules server={name} /> },
           { id: 'log', title: 'Log', content: <LogView server={name} /> },
         ]}
       />
     </Page>
+  );
+}
+
+function ChangedTools({ server }: { server: string }) {
+  const notice = usePinNotices().find((candidate) => candidate.server === server);
+  if (!notice) return null;
+  return (
+    <div className="banner">
+      <ProblemNotice
+        tone="warning"
+        problem={{ code: 'tools-changed', ...summaryOf(notice) }}
+        action={<ReviewChangesButton notice={notice} />}
+      />
+    </div>
   );
 }
 

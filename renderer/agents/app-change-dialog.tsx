@@ -1,0 +1,98 @@
+import type { AppAction, AppStatus } from '../../main/contract/apps.ts';
+import { call } from '../gateway/call.ts';
+import { useAction } from '../gateway/use-action.ts';
+import { useSnapshot } from '../gateway/use-snapshot.ts';
+import { Button } from '../ui/button.tsx';
+import { CodeBlock } from '../ui/code-block.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import { DialogButtons } from '../ui/dialog-buttons.tsx';
+import { ProblemNotice } from '../ui/notice.tsx';
+import { Prose } from '../ui/prose.tsx';
+import { useToast } from '../ui/toast.tsx';
+
+function wordsFor(action: AppAction, { title, stale }: AppStatus): [title: string, verb: string, done: string] {
+  switch (action) {
+    case 'connect':
+      return stale
+        ? [`Update ${title}`, 'Update', `Updated ${title}`]
+        : [`Connect ${title}`, 'Connect', `Connected ${title}`];
+    case 'disconnect':
+      return [`Disconnect ${title}`, 'Disconnect', `Disconnected ${title}`];
+    case 'remove-originals':
+      return [`Remove the originals from ${title}`, 'Remove', `Removed the originals from ${title}`];
+    case 'restore-originals':
+      return [`Put the originals back in ${title}`, 'Put back', `Put the originals back in ${title}`];
+  }
+}
+
+const LINE_KINDS = new Map([
+  ['+', 'added'],
+  ['-', 'removed'],
+  ['@', 'place'],
+]);
+
+/** Shows what would change in an app's own file, and changes it only if it is still the file that was shown. */
+export function AppChangeDialog({
+  status,
+  action,
+  onClose,
+}: {
+  status: AppStatus;
+  action: AppAction;
+  onClose: () => void;
+}) {
+  const { app } = status;
+  const toast = useToast();
+  const preview = useSnapshot('app.preview', { app, action });
+  const change = preview.value;
+  const [title, verb, done] = wordsFor(action, status);
+  const apply = useAction(async () => {
+    await call('app.apply', { app, action, revision: change?.revision });
+    onClose();
+    const undo = () => call('app.apply', { app, action: 'restore-originals' });
+    toast({
+      title: done,
+      detail: 'Restart it to pick up the change.',
+      undo: action === 'remove-originals' ? undo : undefined,
+    });
+  });
+
+  function reread() {
+    apply.clear();
+    preview.refresh();
+  }
+
+  return (
+    <Dialog
+      size="medium"
+      title={title}
+      description="Only these lines of its file change. Secrets are masked here."
+      onSubmit={() => !apply.pending && apply.run()}
+      onClose={onClose}
+      notices={
+        <ProblemNotice
+          problem={apply.problem ?? preview.problem}
+          action={<Button onPress={reread}>Read again</Button>}
+        />
+      }
+      footer={<DialogButtons verb={verb} pending={apply.pending} disabled={!change} onCancel={onClose} />}
+    >
+      {change && (
+        <>
+          <CodeBlock title={change.file} text={change.diff}>
+            {(change.diff.trimEnd() || 'The file stays as it is.').split('\n').map((line, index) => (
+              <span key={index} className="diff-line" data-kind={LINE_KINDS.get(line.charAt(0))}>
+                {line}
+              </span>
+            ))}
+          </CodeBlock>
+          {change.notes.map((note) => (
+            <p key={note} className="muted">
+              <Prose text={note} />
+            </p>
+          ))}
+        </>
+      )}
+    </Dialog>
+  );
+}

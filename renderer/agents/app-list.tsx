@@ -1,0 +1,112 @@
+import './agents.css';
+import { CircleCheck, CircleDashed, CircleDot, TriangleAlert } from 'lucide-react';
+import type { AppAction, AppStatus } from '../../main/contract/apps.ts';
+import { call } from '../gateway/call.ts';
+import { count } from '../text/format.ts';
+import { ActionButton } from '../ui/action-button.tsx';
+import { AgentBadge, type Status, StatusLabel } from '../ui/badge.tsx';
+import { Button } from '../ui/button.tsx';
+import { useOpenDialog } from '../ui/dialog-host.tsx';
+import { ProblemNotice } from '../ui/notice.tsx';
+import { Prose } from '../ui/prose.tsx';
+import { Switch } from '../ui/toggles.tsx';
+import { AppChangeDialog } from './app-change-dialog.tsx';
+import { useApps } from './use-apps.ts';
+
+const STATES: Record<AppStatus['state'], Status> = {
+  'not-found': { label: 'Not found', tone: 'neutral', Icon: CircleDashed },
+  found: { label: 'Found', tone: 'neutral', Icon: CircleDashed },
+  configured: { label: 'Configured', tone: 'accent', Icon: CircleDot },
+  working: { label: 'Seen working', tone: 'good', Icon: CircleCheck },
+};
+
+/** One switch for each agent on this computer. `onUse` hears that the user has begun a change. */
+export function AppList({ onUse }: { onUse?: () => void }) {
+  const { value: apps, problem } = useApps();
+  const open = useOpenDialog();
+  if (!apps) return <ProblemNotice problem={problem} />;
+  const present = apps.filter(({ state }) => state !== 'not-found');
+  const absent = apps.filter(({ state }) => state === 'not-found').map(({ title }) => title);
+
+  function begin(status: AppStatus, action: AppAction) {
+    onUse?.();
+    open((close) => <AppChangeDialog status={status} action={action} onClose={close} />);
+  }
+
+  return (
+    <>
+      {present.length > 0 && (
+        <ul className="card rows apps" aria-label="Agents on this computer">
+          {present.map((status) => (
+            <AppRow key={status.app} status={status} begin={(action) => begin(status, action)} />
+          ))}
+        </ul>
+      )}
+      {absent.length > 0 && (
+        <p className="field-description">
+          {present.length === 0 && 'No known agent is installed. Any other can use a token and its snippet. '}
+          Not found: {absent.join(', ')}.
+        </p>
+      )}
+    </>
+  );
+}
+
+function AppRow({ status, begin }: { status: AppStatus; begin: (action: AppAction) => void }) {
+  const { app, title, state, problem, stale, originals, removed, file } = status;
+  const on = state !== 'found';
+  const offer = (text: string, verb: string, action: AppAction) => (
+    <>
+      <span className="grow muted small">
+        <Prose text={text} />
+      </span>
+      <Button size="small" onPress={() => begin(action)}>
+        {verb}
+      </Button>
+    </>
+  );
+
+  function detail() {
+    if (problem && stale) return offer(problem.message, 'Fix', 'connect');
+    if (problem) {
+      return (
+        <>
+          <span className="grow muted small">
+            <Prose text={`${problem.message} ${problem.fix}`} />
+          </span>
+          <ActionButton size="small" action={() => call('desktop.showFile', { file })}>
+            Show file
+          </ActionButton>
+        </>
+      );
+    }
+    if (on && originals.length > 0) {
+      return offer(`Its own config still has ${originals.join(', ')}.`, 'Remove originals', 'remove-originals');
+    }
+    if (removed.length > 0) {
+      return offer(`${count(removed.length, 'server')} moved out of its own config.`, 'Put back', 'restore-originals');
+    }
+    return state === 'configured' && <span className="muted small">Waiting for its first connection.</span>;
+  }
+
+  return (
+    <li aria-label={title}>
+      <Switch aria-label={`Connect ${title}`} isSelected={on} onChange={(to) => begin(to ? 'connect' : 'disconnect')} />
+      <span className="app-name">
+        <AgentBadge name={CLIENT_NAMES.get(app) ?? app} label={title} />
+      </span>
+      <StatusLabel
+        {...(problem
+          ? { label: stale ? 'Out of date' : 'Problem', tone: 'warning', Icon: TriangleAlert }
+          : STATES[state])}
+      />
+      {detail()}
+    </li>
+  );
+}
+
+/** Where an app's id is not what it calls itself, so that it has one colour everywhere. */
+const CLIENT_NAMES = new Map([
+  ['claude-desktop', 'claude-ai'],
+  ['vscode', 'Visual Studio Code'],
+]);

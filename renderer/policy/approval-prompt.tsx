@@ -1,0 +1,101 @@
+import { useEffect, useState } from 'react';
+import { clientLook } from '../../main/contract/client-look.ts';
+import type { ApprovalAnswer, PendingApproval } from '../../main/contract/policy.ts';
+import { call } from '../gateway/call.ts';
+import { useAction } from '../gateway/use-action.ts';
+import { useSnapshot } from '../gateway/use-snapshot.ts';
+import { count } from '../text/format.ts';
+import { Revealed } from '../text/revealed.tsx';
+import { AgentBadge } from '../ui/badge.tsx';
+import { Button } from '../ui/button.tsx';
+import { CodeBlock } from '../ui/code-block.tsx';
+import { Dialog } from '../ui/dialog.tsx';
+import { Notice, ProblemNotice } from '../ui/notice.tsx';
+import { Facts } from '../ui/table.tsx';
+import { useNow } from '../ui/time.tsx';
+
+/** A click that was meant for whatever was there before must not allow a call that nobody has read. */
+const ARMING_MS = 600;
+
+/** Asks about the oldest waiting call, in whichever view is open. */
+export function ApprovalPrompt() {
+  const waiting = useSnapshot('approval.list', {}, { staleOn: ['approvals.changed'] }).value ?? [];
+  const [putOff, setPutOff] = useState<string[]>([]);
+  const next = waiting.find(({ id }) => !putOff.includes(id));
+  if (waiting.length === 0) return null;
+  if (next) {
+    const later = () => setPutOff(waiting.map(({ id }) => id));
+    return <Question key={next.id} approval={next} others={waiting.length - 1} onLater={later} />;
+  }
+  return (
+    <div className="banner">
+      <Notice
+        tone="warning"
+        title={`${count(waiting.length, 'call')} waiting for your approval`}
+        action={
+          <Button size="small" onPress={() => setPutOff([])}>
+            Review
+          </Button>
+        }
+      />
+    </div>
+  );
+}
+
+function Question({ approval, others, onLater }: { approval: PendingApproval; others: number; onLater: () => void }) {
+  const { id, agent, client, server, tool, expiresAt } = approval;
+  const [armed, setArmed] = useState(false);
+  const reply = useAction((answer: ApprovalAnswer) => call('approval.answer', { id, answer }));
+  const seconds = Math.max(0, Math.ceil((expiresAt - useNow(1000)) / 1000));
+  useEffect(() => {
+    const timer = setTimeout(() => setArmed(true), ARMING_MS);
+    return () => clearTimeout(timer);
+  }, []);
+
+  return (
+    <Dialog
+      role="alertdialog"
+      size="medium"
+      title="Allow this call?"
+      onClose={onLater}
+      notices={<ProblemNotice problem={reply.problem} />}
+      footer={
+        <>
+          <span className="grow muted tabular" role="timer">
+            Denied in {seconds} s{others > 0 && `, with ${others} more waiting`}
+          </span>
+          <Button variant="danger" onPress={() => reply.run('deny')}>
+            Deny
+          </Button>
+          <Button isDisabled={!armed} onPress={() => reply.run('always')}>
+            Always allow
+          </Button>
+          <Button variant="primary" isDisabled={!armed} onPress={() => reply.run('once')}>
+            Allow once
+          </Button>
+        </>
+      }
+    >
+      <Facts
+        facts={[
+          [
+            'Agent',
+            <span key="agent" className="inline">
+              <AgentBadge name={client ?? agent} label={agent} />
+              {client && <span className="truncate muted">{clientLook(client).label}</span>}
+            </span>,
+          ],
+          ['Server', server],
+          [
+            'Tool',
+            <strong key="tool">
+              <Revealed text={tool} />
+            </strong>,
+          ],
+        ]}
+      />
+      <CodeBlock title="Arguments" text={approval.arguments} />
+      <p className="field-description">"Always allow" covers this agent and this tool, with any arguments.</p>
+    </Dialog>
+  );
+}

@@ -1,0 +1,73 @@
+import './policy.css';
+import { useState } from 'react';
+import type { Profile } from '../../main/contract/policy.ts';
+import { call } from '../gateway/call.ts';
+import { useAction } from '../gateway/use-action.ts';
+import { useSnapshot } from '../gateway/use-snapshot.ts';
+import { Dialog } from '../ui/dialog.tsx';
+import { DialogButtons } from '../ui/dialog-buttons.tsx';
+import { TextField } from '../ui/fields.tsx';
+import { ProblemNotice } from '../ui/notice.tsx';
+import { Switch } from '../ui/toggles.tsx';
+import { blankProfile } from './profile-edits.ts';
+import { ToolPicker } from './tool-picker.tsx';
+import { describeUsage } from './usage.tsx';
+
+export function ProfileDialog({ saved, onClose }: { saved?: Profile; onClose: () => void }) {
+  const [profile, setProfile] = useState(saved ?? blankProfile);
+  const preview = useSnapshot(
+    'profile.preview',
+    // The name changes nothing about the preview, and may not be a valid one yet.
+    { profile: { ...profile, name: 'preview' } },
+    { staleOn: ['catalog.changed', 'policy.changed'] },
+  );
+  const name = profile.name.trim();
+  const save = useAction(async () => {
+    await call(saved ? 'profile.update' : 'profile.create', { ...profile, name });
+    onClose();
+  });
+  const flag = (key: 'readOnly' | 'search' | 'board') => ({
+    isSelected: profile[key],
+    onChange: (on: boolean) => setProfile({ ...profile, [key]: on }),
+  });
+
+  return (
+    <Dialog
+      size="large"
+      title={saved ? `Edit ${saved.name}` : 'Create a profile'}
+      onSubmit={() => name && !save.pending && save.run()}
+      onClose={onClose}
+      notices={<ProblemNotice problem={save.problem ?? preview.problem} />}
+      footer={
+        <>
+          <span className="grow muted" role="status">
+            {preview.value && describeUsage(preview.value.usage)}
+          </span>
+          <DialogButtons verb="Save" pending={save.pending} disabled={!name} onCancel={onClose} />
+        </>
+      }
+    >
+      {!saved && (
+        <TextField
+          label="Name"
+          autoFocus
+          placeholder="reviewer"
+          value={profile.name}
+          onChange={(typed) => setProfile({ ...profile, name: typed })}
+        />
+      )}
+      <div className="columns">
+        <Switch {...flag('readOnly')} description="Only tools that are marked as read-only.">
+          Read-only
+        </Switch>
+        <Switch {...flag('search')} description="The agent searches for tools, in place of a long list.">
+          Search mode
+        </Switch>
+        <Switch {...flag('board')} description="The three tools of the shared board.">
+          Task board
+        </Switch>
+      </div>
+      <ToolPicker profile={profile} access={preview.value?.tools ?? []} onChange={setProfile} />
+    </Dialog>
+  );
+}

@@ -1,0 +1,103 @@
+import { Lock, TriangleAlert } from 'lucide-react';
+import type { ImportedServer, ImportOrigin, ImportPreview } from '../../main/contract/apps.ts';
+import { pathTail } from '../text/format.ts';
+import { Revealed } from '../text/revealed.tsx';
+import { Badge } from '../ui/badge.tsx';
+import { Disclosure } from '../ui/disclosure.tsx';
+import { TextField } from '../ui/fields.tsx';
+import { ProblemNotice } from '../ui/notice.tsx';
+import { Prose } from '../ui/prose.tsx';
+import { Checkbox } from '../ui/toggles.tsx';
+
+interface Choices {
+  /** The ids of the servers that the user has unticked. */
+  declined: ReadonlySet<string>;
+  answers: ReadonlyMap<string, string>;
+  onToggle: (server: string) => void;
+  onAnswer: (question: string, answer: string) => void;
+}
+
+const whereFrom = ({ app, file }: ImportOrigin) => app ?? (file && pathTail(file, 1));
+
+export const originsOf = (servers: ImportedServer[]): string =>
+  [...new Set(servers.flatMap(({ origins }) => origins.map(whereFrom)))].filter(Boolean).join(', ');
+
+export function ImportPreviewList({
+  preview: { servers, skipped, problems },
+  ...choices
+}: Choices & { preview: ImportPreview }) {
+  return (
+    <>
+      {problems.map((problem) => (
+        <ProblemNotice key={problem.message} problem={problem} tone="warning" />
+      ))}
+      {servers.length === 0 ? (
+        <p className="card blank">No new servers here. Try another source, or add one by hand.</p>
+      ) : (
+        <ul className="card import-list" aria-label="Servers to import">
+          {servers.map((server) => (
+            <ServerItem key={server.id} server={server} {...choices} />
+          ))}
+        </ul>
+      )}
+      {skipped.length > 0 && (
+        <Disclosure title={`${skipped.length} skipped`} defaultExpanded={servers.length === 0}>
+          {skipped.map((origin, index) => (
+            <p key={index} className="small">
+              <strong>{origin.name}</strong> {whereFrom(origin) && `in ${whereFrom(origin)} `}
+              <span className="muted">
+                <Prose text={origin.message} />
+              </span>
+            </p>
+          ))}
+        </Disclosure>
+      )}
+    </>
+  );
+}
+
+function ServerItem({ server, declined, answers, onToggle, onAnswer }: Choices & { server: ImportedServer }) {
+  const { id, name, url, command, args = [], enabled, secrets, questions, warnings } = server;
+  const chosen = !declined.has(id);
+  return (
+    <li aria-label={name}>
+      <div className="inline">
+        <Checkbox isSelected={chosen} onChange={() => onToggle(id)}>
+          <strong>{name}</strong>
+        </Checkbox>
+        {!enabled && <Badge>Off</Badge>}
+        <span className="grow truncate muted small numeric">{originsOf([server])}</span>
+      </div>
+      <code className="muted">
+        <Revealed text={url ?? [command, ...args].join(' ')} />
+      </code>
+      {secrets.map((secret) => (
+        <p key={secret.name + secret.place} className="import-note" data-tone="accent">
+          <Lock className="toned" />
+          <span>
+            <code>{secret.place}</code> goes to the keychain as <code>{secret.name}</code>
+          </span>
+        </p>
+      ))}
+      {warnings.map(({ message }) => (
+        <p key={message} className="import-note" data-tone="warning">
+          <TriangleAlert className="toned" />
+          <span>
+            <Prose text={message} />
+          </span>
+        </p>
+      ))}
+      {chosen &&
+        questions.map((question) => (
+          <TextField
+            key={question.id}
+            label={`${question.label} (${question.place})`}
+            type={question.secret ? 'password' : 'text'}
+            placeholder={question.default ?? 'Leave empty to set it later'}
+            value={answers.get(question.id) ?? ''}
+            onChange={(answer) => onAnswer(question.id, answer)}
+          />
+        ))}
+    </li>
+  );
+}
