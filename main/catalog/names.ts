@@ -3,7 +3,9 @@ import { limits } from '../contract/limits.ts';
 
 const SEPARATOR = '__';
 const HASH_LENGTH = 6;
+/** A longer server name gives way when the whole would not fit, since the tool's name says more. */
 const SHORT_PREFIX_LENGTH = 24;
+const HASHED_PREFIX_LENGTH = 18;
 /** Starts with a letter, and cannot blur the separator. */
 const PLAIN_SERVER = /^(?!.*__)[A-Za-z][A-Za-z0-9_-]*(?<!_)$/;
 
@@ -12,7 +14,7 @@ const legalise = (name: string): string => name.replace(/[^A-Za-z0-9_-]/gu, '_')
 /** The text, cut so that it fits in `length` together with a hash of `identity`. */
 function withHash(text: string, length: number, identity: unknown): string {
   const hash = createHash('sha256').update(JSON.stringify(identity)).digest('hex').slice(0, HASH_LENGTH);
-  return `${text.slice(0, length - HASH_LENGTH - 1).replace(/_+$/, '')}_${hash}`;
+  return `${text.slice(0, length - HASH_LENGTH - 1).replace(/[_-]+$/, '')}_${hash}`;
 }
 
 /** Stands for a server in names and URIs. Its hash keeps `a.b` and `a_b` apart without either knowing of the other. */
@@ -21,7 +23,7 @@ export function prefixOf(server: string): string {
   const slug = legalise(server)
     .replace(/_+/g, '_')
     .replace(/^[_-]+/, '');
-  return withHash(/^[A-Za-z]/.test(slug) ? slug : `s${slug}`, SHORT_PREFIX_LENGTH, server);
+  return withHash(/^[A-Za-z]/.test(slug) ? slug : `s${slug}`, HASHED_PREFIX_LENGTH, server);
 }
 
 /** What a server's exposed names can begin with, best first. A long name is kept wherever it fits. */

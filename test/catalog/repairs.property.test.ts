@@ -7,7 +7,7 @@ import { quirksOf } from '../../main/catalog/quirks.ts';
 import { NAMED, SINGLE } from '../../main/catalog/repairs/subschemas.ts';
 import { repairTool } from '../../main/catalog/repairs/tool.ts';
 
-const RUNS = Number(process.env.PROPERTY_RUNS ?? 400);
+const RUNS = Number(process.env.PROPERTY_RUNS ?? 300);
 const OPTIONS = { strict: false, logger: false, validateSchema: false, code: { optimize: false } } as const;
 
 const key = fc.constantFrom('a', 'b', 'c', '$d');

@@ -1,0 +1,46 @@
+import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { EVERYTHING } from '../../main/catalog/access.ts';
+import { Catalog } from '../../main/catalog/catalog.ts';
+import { estimateTokens } from '../../main/catalog/usage.ts';
+import { Redactor } from '../../main/secrets/redactor.ts';
+import { openStore } from '../../main/store/store.ts';
+
+/** The rows of a tool list in the data folder: `{server, tool, description, inputSchema}`. */
+export const readRows = (folder: string, file = 'livemcpbench/tools_527_flat.json') =>
+  JSON.parse(readFileSync(join(folder, file), 'utf8')).tools;
+
+const listing = (tools) => ({ capabilities: {}, tools, prompts: [], resources: [], resourceTemplates: [] });
+
+/** A catalog of these rows with an empty board, in a home that goes when the process ends. */
+export function sampleCatalog(rows, afterEachServer = (_list: () => Buffer) => {}) {
+  const home = mkdtempSync(join(tmpdir(), 'pb-'));
+  const store = openStore(home);
+  process.on('exit', () => {
+    store.close();
+    rmSync(home, { recursive: true });
+  });
+  const catalog = new Catalog({ store, redactor: new Redactor(), board: () => listing([]) });
+  catalog.setProfile('search', { ...EVERYTHING, name: 'search', search: true });
+  const view = (audience = {}) =>
+    catalog.view({ server: undefined, profile: null, client: null, era: 'legacy', ...audience });
+
+  const servers = new Map();
+  for (const { server, tool, ...rest } of rows) {
+    servers.set(server, [
+      ...(servers.get(server) ?? []),
+      { name: tool, description: rest.description, inputSchema: rest.inputSchema },
+    ]);
+  }
+  for (const [server, tools] of servers) {
+    catalog.put(server, listing(tools));
+    afterEachServer(() => view().list('tools'));
+  }
+  return {
+    view,
+    tokens: (audience = {}) => estimateTokens(view(audience).list('tools')),
+    search: async (query: string) =>
+      (await view({ profile: 'search' }).tool('tool_search').run({ query, limit: 5 })).structuredContent.tools,
+  };
+}
