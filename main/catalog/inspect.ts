@@ -2,13 +2,13 @@ import type { CatalogEntry, ServerCatalog } from '../contract/catalog.ts';
 import type { Profile } from '../contract/policy.ts';
 import { type Json, stringifyJson } from '../protocol/json.ts';
 import type { ListKind } from '../protocol/listing.ts';
+import { scrubJson } from '../protocol/scrub.ts';
 import { allowsServer, isListed } from './access.ts';
 import type { Catalog } from './catalog.ts';
 import { entriesOf, IDENTITY } from './entries.ts';
 import type { Offer } from './offer.ts';
 import { REASONS, type Rule } from './repairs/rules.ts';
 import { ResourceMap } from './resource-map.ts';
-import { scrubJson } from './scrub-json.ts';
 import { styleFor } from './usage.ts';
 
 /** One server's lists, before and after Patchbay, as this client gets them on `/mcp` under this profile. */

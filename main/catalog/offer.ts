@@ -122,7 +122,7 @@ export class Offer {
       const hidden = barred.get(name);
       if (hidden) return { name, exposedName, sent, hidden };
       const edits = { name: exposedName, description: descriptions.get(name) };
-      const repaired = repairTool(sent, edits, style, 'checksHeaders' in listing && listing.checksHeaders === true);
+      const repaired = repairTool(sent, edits, style, listing.checksHeaders === true);
       if (typeof repaired === 'string') {
         return { name, exposedName, sent, hidden: { cause: 'unusable', message: repaired } };
       }

@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import { limits } from '../contract/limits.ts';
 import { type JsonObject, objectOf, parseJson, stringifyJson } from '../protocol/json.ts';
+import { scrubObject } from '../protocol/scrub.ts';
 import type { Redactor } from '../secrets/redactor.ts';
 import type { Collection } from '../store/store.ts';
 import { isReadOnly } from './access.ts';
 import { invisibleIn } from './invisible.ts';
-import { scrubObject } from './scrub-json.ts';
 
 /** A tool that differs from its pin, or a new one that is held back. */
 export interface Drift {

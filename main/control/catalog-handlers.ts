@@ -1,7 +1,6 @@
 import type { Catalog } from '../catalog/catalog.ts';
 import { diagnose } from '../catalog/doctor.ts';
 import { inspect } from '../catalog/inspect.ts';
-import { scrubJson } from '../catalog/scrub-json.ts';
 import { styleFor } from '../catalog/usage.ts';
 import type { Handlers } from '../contract/call.ts';
 import type { catalogCalls } from '../contract/catalog.ts';
@@ -10,7 +9,8 @@ import { Failure } from '../contract/problem.ts';
 import { BOARD } from '../contract/product.ts';
 import type { ServerStatus } from '../contract/servers.ts';
 import type { AgentInfo } from '../contract/tokens.ts';
-import { objectOf, stringOf } from '../protocol/json.ts';
+import { stringOf } from '../protocol/json.ts';
+import { scrubObject } from '../protocol/scrub.ts';
 
 interface Dependencies {
   catalog: Catalog;
@@ -69,7 +69,7 @@ export function catalogHandlers(dependencies: Dependencies): Handlers<typeof cat
         .filter((offer) => server === undefined || offer.server === server)
         .flatMap((offer) => [...offer.section(styleFor(client), profile).callable])
         .map(([name, { whole, route }]) => {
-          const { description, inputSchema } = objectOf(scrubJson(whole, catalog.redactor));
+          const { description, inputSchema } = scrubObject(whole, catalog.redactor);
           return { name, server: route.server, description: stringOf(description) ?? '', inputSchema };
         });
     },
