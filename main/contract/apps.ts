@@ -32,6 +32,11 @@ export interface AppStatus {
   removed: string[];
 }
 
+const caller = z.object({
+  /** The variables that say where apps keep their files. A terminal's can differ from the gateway's, which are the default. */
+  env: z.record(z.string(), z.string()).optional(),
+});
+
 const action = z.enum(['connect', 'disconnect', 'remove-originals', 'restore-originals']);
 export type AppAction = z.infer<typeof action>;
 
@@ -109,7 +114,7 @@ export interface ImportPreview {
 }
 
 /** An absolute path or pasted text. With neither, every known app's user-level files are scanned. */
-const importSource = z.object({
+const importSource = caller.extend({
   file: z.string().optional(),
   text: z.string().optional(),
   /** Where the relative paths of `text` start. Without it, that is one of the questions. */
@@ -117,7 +122,7 @@ const importSource = z.object({
 });
 export type ImportSource = z.infer<typeof importSource>;
 
-const appAction = z.object({
+const appAction = caller.extend({
   app: z.string(),
   action,
   /** For `connect`: the profile of the agent's token. */
@@ -130,19 +135,19 @@ export type AppRequest = z.infer<typeof appAction>;
 export const appCalls = {
   /** One for each known agent. Without `token` they hold a placeholder; without `transport`, each agent's best. */
   'app.snippets': returns<Snippet[]>().given(
-    z.object({
+    caller.extend({
       token: z.string().optional(),
       server: z.string().optional(),
       transport: z.enum(['http', 'sse', 'stdio']).optional(),
     }),
   ),
   /** Every known app, installed or not. Ask again on `apps.changed`, `agents.changed` and `settings.changed`. */
-  'app.list': returns<AppStatus[]>().given(z.object({})),
+  'app.list': returns<AppStatus[]>().given(caller),
   'app.preview': returns<AppChange>().given(appAction),
   /** With a preview's `revision`, fails with `changed-meanwhile` unless the file is still the one that was shown. */
   'app.apply': returns<AppChange>().given(appAction.extend({ revision: z.string().optional() })),
   /** Updates each connected app whose entry has an old port or an old path of the bridge. */
-  'app.updateAll': returns<AppUpdate[]>().given(z.object({})),
+  'app.updateAll': returns<AppUpdate[]>().given(caller),
   /** Changes nothing, and works without a keychain. */
   'import.preview': returns<ImportPreview>().given(importSource),
   /**

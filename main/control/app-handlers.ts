@@ -4,6 +4,7 @@ import type { appCalls } from '../contract/apps.ts';
 import type { Handlers } from '../contract/call.ts';
 
 type Apps = ReturnType<typeof otherApps>;
+type Caller = { env?: NodeJS.ProcessEnv };
 
 interface Dependencies extends Omit<AppDependencies, 'switchOff'> {
   catalog: Pick<Catalog, 'policy' | 'setPolicy'>;
@@ -14,27 +15,26 @@ export function appHandlers({ catalog, changed, ...deps }: Dependencies): Handle
   const switchOff = (server: string, tools: string[]) =>
     catalog.setPolicy(server, { off: [...new Set([...catalog.policy(server).off, ...tools])] });
 
-  let loading: Promise<Apps> | undefined;
   /** Loaded on first use, to keep the parsers out of the gateway's start. */
-  const apps = () =>
-    (loading ??= import('../agents/other-apps.ts').then((loaded) => loaded.otherApps({ ...deps, switchOff })));
+  async function apps({ env = deps.env }: Caller): Promise<Apps> {
+    return (await import('../agents/other-apps.ts')).otherApps({ ...deps, switchOff, env });
+  }
 
   let queue: Promise<unknown> = Promise.resolve();
   /** One change at a time, so that a double click makes one token and one entry. */
-  function change<Result>(work: (apps: Apps) => Promise<Result>): Promise<Result> {
-    const result = queue.then(apps).then(work).finally(changed);
+  function change<Result>(caller: Caller, work: (apps: Apps) => Promise<Result>): Promise<Result> {
+    const result = queue.then(async () => work(await apps(caller))).finally(changed);
     queue = result.catch(() => undefined);
     return result;
   }
 
   return {
-    'app.snippets': async (choice) => (await apps()).snippets(choice),
-    'app.list': async () => (await apps()).connections.list(),
-    'app.preview': async (request) => (await apps()).connections.preview(request),
-    'app.apply': ({ revision, ...request }) => change(({ connections }) => connections.apply(request, revision)),
-    'app.updateAll': () => change(({ connections }) => connections.updateAll()),
-    'import.preview': async (source) => (await apps()).importer.preview(source),
-    'import.apply': ({ servers, answers, ...source }) =>
-      change(({ importer }) => importer.apply(source, servers, answers)),
+    'app.snippets': async (input) => (await apps(input)).snippets(input),
+    'app.list': async (input) => (await apps(input)).connections.list(),
+    'app.preview': async (input) => (await apps(input)).connections.preview(input),
+    'app.apply': (input) => change(input, ({ connections }) => connections.apply(input, input.revision)),
+    'app.updateAll': (input) => change(input, ({ connections }) => connections.updateAll()),
+    'import.preview': async (input) => (await apps(input)).importer.preview(input),
+    'import.apply': (input) => change(input, ({ importer }) => importer.apply(input, input.servers, input.answers)),
   };
 }

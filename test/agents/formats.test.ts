@@ -55,6 +55,7 @@ describe('JSON', () => {
     ['{\n“a”: 1}', /line 2: curly quotes/],
     ['{\n\u00A0"a": 1}', /line 2: .*U\+00A0/],
     ['{"a":\n\n"C:\\Program Files"}', /line 3: a backslash/],
+    ['```json\n{}\n```', /line 1: the backticks of Markdown/],
     ['['.repeat(100_000), /limit of 200/],
   ])('names the line and the cause of fault %#', (text, message) => {
     expect(() => json.parse(text, 'file')).toThrow(message);

@@ -241,6 +241,15 @@ describe('entries', () => {
     expect((await previewOf(workplace(), 'mcp.json', entry)).servers).toMatchObject([expected]);
   });
 
+  test('a file with a Markdown fence is read, and a key that it repeats is reported', async () => {
+    const place = workplace();
+    const text = '```json\n{"mcpServers": {"a": {"command": "first"}, "a": {"command": "last"}}}\n```\n';
+    expect(await place.call('import.preview', { file: place.write('mcp.json', text) })).toMatchObject({
+      servers: [{ command: 'last' }],
+      skipped: [{ name: 'a', reason: 'repeated-key' }],
+    });
+  });
+
   test('a long number keeps every digit', async () => {
     const { servers } = await workplace().call('import.preview', {
       text: '{"command": "a", "args": [9007199254740993, 1.10]}',
@@ -249,9 +258,20 @@ describe('entries', () => {
   });
 
   test('a bad entry costs only itself', async () => {
-    const mcpServers = { a: { command: 'a', args: [{}] }, b: { url: 'example.com' }, c: null, d: { command: 'd' } };
+    const mcpServers = {
+      a: { command: 'a', args: [{}] },
+      b: { url: 'example.com' },
+      c: null,
+      d: { command: 'd' },
+      e: { command: 'e\0' },
+    };
     const { servers, skipped } = await workplace().call('import.apply', { text: JSON.stringify({ mcpServers }) });
-    expect(skipped.map(({ reason }) => reason)).toEqual(['invalid-field', 'invalid-url', 'not-an-object']);
+    expect(skipped.map(({ reason }) => reason)).toEqual([
+      'invalid-field',
+      'invalid-url',
+      'not-an-object',
+      'invalid-field',
+    ]);
     expect(names({ servers })).toEqual(['d']);
   });
 
@@ -281,7 +301,7 @@ describe('pasted text', () => {
       'claude mcp add notes -s user -e A=1 B_TOKEN=k \\\r\n  -- npx -y notes-mcp',
       { ...NOTES, secrets: [{ place: 'env.B_TOKEN' }] },
     ],
-    ['claude mcp add notes npx -y notes-mcp', NOTES],
+    ['npm i -g notes-mcp\nclaude mcp add notes npx -y notes-mcp', NOTES],
     [`claude mcp add-json notes '${entry.replaceAll(',', ',\n')}'`, NOTES],
     [
       `claude mcp add --transport sse t ${URL} --header "Authorization: Bearer <your key>"`,
@@ -292,9 +312,12 @@ describe('pasted text', () => {
     [`code --add-mcp '{"name":"notes",${entry.slice(1)}'`, NOTES],
     [`cursor://anysphere.cursor-deeplink/mcp/install?name=notes&config=${btoa(entry)}`, NOTES],
     [`vscode:mcp/install?${encodeURIComponent(JSON.stringify(NOTES))}`, NOTES],
-    [`serve "$SITE" '$SITE' '\${SITE}' *.md`, { args: ['${SITE}', '$SITE', '$${SITE}', '*.md'] }],
-    ['serve C:\\Users\\me "D:\\My Files"', { args: ['C:\\Users\\me', 'D:\\My Files'] }],
-    ['serve /path/to/files --site <site-name>', { questions: [{ label: '/path/to/files' }, { label: '<site-name>' }] }],
+    [`serve-mcp "$SITE" '$SITE' '\${SITE}' *.md`, { args: ['${SITE}', '$SITE', '$${SITE}', '*.md'] }],
+    ['serve-mcp C:\\Users\\me "D:\\My Files"', { args: ['C:\\Users\\me', 'D:\\My Files'] }],
+    [
+      'serve-mcp /path/to/files --site <site-name>',
+      { questions: [{ label: '/path/to/files' }, { label: '<site-name>' }] },
+    ],
   ])('%s', async (text, expected) => {
     expect((await workplace().call('import.preview', { text })).servers).toMatchObject([expected]);
   });
@@ -303,6 +326,9 @@ describe('pasted text', () => {
     ['serve k-secret | tee log', /line 1: .*only a shell/],
     ['serve --key "k-secret', /line 1: .*open quote/],
     ['\nAdd this to your config', /line 2: this is not a config/],
+    ['npm install -g notes-mcp', /line 1: this is not a config/],
+    ['hello world', /line 1: this is not a config/],
+    ['node build.js\nnode clean.js', /line 2: only one plain command/],
     ['claude mcp add notes', /needs a name, and a command or a URL/],
     ['Try:\n```json\n{"a": {"command": k-secret}}\n```', /line 3/],
   ])('refuses %j', async (text, message) => {

@@ -15,6 +15,8 @@ export type Token = Range & ({ kind: 'value'; path: Path; value: string } | { ki
 export interface Format {
   /** A blank text is an empty object. `source` names the text in errors, which never quote it. */
   parse(text: string, source: string): Json;
+  /** The keys that are given more than once, where the syntax allows that. */
+  repeated(text: string): Path[];
   /** In the order of the text. */
   tokens(text: string): Token[];
   /** Adds or replaces the object at `path`, making its parents as needed. */
@@ -47,7 +49,8 @@ export const unparsable = (source: string, line: number, cause: string): Failure
 export function strayCharacter(character: string | undefined): string | undefined {
   if (character === undefined) return undefined;
   if (/[‘’“”„]/.test(character)) return 'curly quotes stand where straight ones (") belong';
-  if (!/[\p{Cf}\p{Zs}\0]/u.test(character) || character === ' ') return undefined;
+  if (character === '`') return 'the backticks of Markdown were copied along, and must go';
+  if (!/[\p{Cf}\p{Zs}\p{Cc}]/u.test(character) || /[ \t\n]/.test(character)) return undefined;
   const code = character.charCodeAt(0).toString(16).toUpperCase().padStart(4, '0');
   return `there is an invisible character (U+${code}) that must go`;
 }

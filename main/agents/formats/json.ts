@@ -64,6 +64,20 @@ function parse(text: string, source: string): Json {
   throw unparsable(source, lineAt(text, first.offset), cause ?? 'this is not valid JSON');
 }
 
+function repeated(text: string): Path[] {
+  const found: Path[] = [];
+  const open: Set<string>[] = [];
+  visit(readable(text), {
+    onObjectBegin: () => void open.push(new Set()),
+    onObjectEnd: () => void open.pop(),
+    onObjectProperty(key, _offset, _length, _line, _column, path) {
+      if (open.at(-1)?.has(key)) found.push([...path().map(String), key]);
+      open.at(-1)?.add(key);
+    },
+  });
+  return found;
+}
+
 function tokens(text: string): Token[] {
   const found: Token[] = [];
   visit(readable(text), {
@@ -157,4 +171,4 @@ function remove(text: string, path: Path): string {
 }
 
 /** JSON as editors accept it, with comments and trailing commas. */
-export const json: Format = { parse, tokens, set, remove };
+export const json: Format = { parse, repeated, tokens, set, remove };

@@ -50,7 +50,7 @@ function parse(text: string, source: string): Json {
     const line = 'line' in error ? Number(error.line) : 1;
     // The library's message quotes the line and its values, which may be secrets.
     const reason = error.message.split('\n').at(-1) ?? '';
-    const bare = (text.split('\n')[line - 1] ?? '').replace(/"[^"]*"|'[^']*'|^\uFEFF/g, '');
+    const bare = (text.split('\n')[line - 1] ?? '').replace(/"[^"]*"|'[^']*'|^\uFEFF|\r$/g, '');
     let cause = [...bare].map(strayCharacter).find(Boolean) ?? 'this is not valid TOML';
     if (/already|duplicate/i.test(reason)) cause = 'a key or table is defined twice';
     if (/escape/i.test(reason)) cause = 'a backslash must be written twice, or the text put in single quotes';
@@ -138,4 +138,4 @@ function set(text: string, path: Path, value: JsonObject): string {
   return rest.endsWith('\n') ? rest + eol + block + eol : rest + eol + eol + block;
 }
 
-export const toml: Format = { parse, tokens, set, remove };
+export const toml: Format = { parse, repeated: () => [], tokens, set, remove };

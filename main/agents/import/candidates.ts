@@ -1,9 +1,10 @@
 import { basename, sep } from 'node:path';
 import type { ImportOrigin, SkippedServer } from '../../contract/apps.ts';
 import { isLoopback } from '../../contract/loopback.ts';
+import { Failure } from '../../contract/problem.ts';
 import { arrayOf, objectOf, stringifyJson } from '../../protocol/json.ts';
 import { foldersOf, type Machine } from '../apps.ts';
-import type { Path } from '../formats/format.ts';
+import { type Path, startsWith } from '../formats/format.ts';
 import type { Entry } from './entries.ts';
 import { type FoundServer, mapValues, Skip, type Warning } from './found-server.ts';
 import { isPatchbay, parseUrl } from './is-patchbay.ts';
@@ -25,6 +26,8 @@ export interface Candidate {
 
 /** Twice what the keychain takes for one secret. */
 const ENTRY_KIB = 128;
+/** Far more than can be imported, since Claude Code repeats a server for each project. */
+const MOST_ENTRIES = 2000;
 
 function contextOf(source: Source, folder: string | undefined, machine: Machine): Context {
   const builtins = {
@@ -95,6 +98,11 @@ function candidateOf(entry: Entry, source: Source, machine: Machine, ownUrl: str
   if (isPatchbay(entry.name, found, ownUrl)) throw new Skip('patchbay-itself', "It is Patchbay's own entry.");
   const folder = entry.project ?? source.folder;
   const server = withUrlChecked(anchored(inPieces(found, contextOf(source, folder, machine)), folder));
+  mapValues(server, (pieces, { at }) => {
+    if (pieces.some((piece) => 'text' in piece && piece.text.includes('\0'))) {
+      throw new Skip('invalid-field', `Its ${at} holds a NUL character.`);
+    }
+  });
   // In agent.yaml an empty list keeps every tool, so a server that was allowed none comes switched off.
   const enabled = server.enabled && !entry.off && server.allowTools?.length !== 0;
   return {
@@ -108,13 +116,18 @@ export function candidatesOf(sources: Source[], machine: Machine, ownUrl: string
   const candidates: Candidate[] = [];
   const skipped: SkippedServer[] = [];
   for (const source of sources) {
+    if (source.entries.length > MOST_ENTRIES) {
+      const message = `${source.file ?? 'The text'} has more than the limit of ${MOST_ENTRIES} entries.`;
+      throw new Failure({ code: 'too-many-servers', message, fix: 'Import a part of it.' });
+    }
+    const from = { app: source.app?.title ?? null, file: source.file };
+    for (const key of source.repeated.slice(0, MOST_ENTRIES)) {
+      if (!source.entries.some(({ path }) => path && startsWith(path, key))) continue;
+      const message = 'That key is given twice. As in the app, only the last one counts.';
+      skipped.push({ ...from, name: key.at(-1) ?? '', project: null, reason: 'repeated-key', message });
+    }
     for (const entry of source.entries) {
-      const origin = {
-        app: source.app?.title ?? null,
-        file: source.file,
-        name: entry.name,
-        project: entry.project ?? null,
-      };
+      const origin = { ...from, name: entry.name, project: entry.project ?? null };
       try {
         candidates.push({ origin, ...candidateOf(entry, source, machine, ownUrl) });
       } catch (error) {

@@ -1,5 +1,6 @@
 import type { Configuration } from '../../config/configuration.ts';
 import type { ImportPreview, ImportSource } from '../../contract/apps.ts';
+import { limits } from '../../contract/limits.ts';
 import { Failure, problemOf } from '../../contract/problem.ts';
 import type { Vault } from '../../secrets/vault.ts';
 import type { Store } from '../../store/store.ts';
@@ -76,6 +77,10 @@ export class Importer {
         message: 'The servers are no longer as the preview showed them, so nothing was imported.',
         fix: 'Look at the preview again.',
       });
+    }
+    if (additions.length + this.#deps.configuration.drafts().length > limits.servers) {
+      const message = `Nothing was imported: that would pass the limit of ${limits.servers} servers.`;
+      throw new Failure({ code: 'too-many-servers', message, fix: 'Choose fewer of them.' });
     }
     if (additions.some(({ secrets }) => secrets.size > 0)) {
       additions = chosen(await this.#deps.vault.names().catch(nothingImported));

@@ -107,9 +107,11 @@ function transportOf(field: Fields, local: boolean, app: App | undefined): Found
 function headersOf(field: Fields): Record<string, string> {
   const bearer = stringOf(field('bearer_token_env_var'));
   const token = bearer ? variableMark(bearer) : stringOf(field('bearer_token'));
+  const written = pairsOf(field('headers', 'http_headers') ?? objectOf(field('requestInit')).headers, 'headers', ':');
   return Object.fromEntries([
     ...(token ? [['Authorization', `Bearer ${token}`]] : []),
-    ...pairsOf(field('headers', 'http_headers') ?? objectOf(field('requestInit')).headers, 'headers', ':'),
+    // Copied from a web page, the space after `Bearer` can be a no-break one.
+    ...written.map(([key, value]) => [key, value.replace(/^(\w+)\u00A0/, '$1 ')]),
     ...pairsOf(field('env_http_headers'), 'env_http_headers', '=').map(([key, name]) => [key, variableMark(name)]),
   ]);
 }

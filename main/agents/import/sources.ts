@@ -4,12 +4,14 @@ import type { ImportSource } from '../../contract/apps.ts';
 import { limits } from '../../contract/limits.ts';
 import { Failure, type Problem, problemOf } from '../../contract/problem.ts';
 import { isObject, type JsonObject } from '../../protocol/json.ts';
-import { readAppConfig } from '../app-config.ts';
+import { type AppConfig, readAppConfig } from '../app-config.ts';
 import { existingFilesOf } from '../app-files.ts';
 import { APPS, type App, foldersOf, type Machine, type VariableSyntax } from '../apps.ts';
+import type { Path } from '../formats/format.ts';
 import { formatOf } from '../formats/format-of.ts';
+import type { Parsed } from './command-lines.ts';
 import { appOf, bareEntriesOf, type Entry, entriesOf } from './entries.ts';
-import { type Parsed, parsePasted } from './pasted.ts';
+import { parsedWith, parsePasted } from './pasted.ts';
 import { COMMON_SYNTAXES } from './variables.ts';
 
 /** A config, with what is known of where it came from. */
@@ -19,12 +21,14 @@ export interface Source {
   syntaxes: readonly VariableSyntax[];
   document: JsonObject;
   entries: Entry[];
+  repeated: Path[];
   /** Where its relative paths start. A user-level file has no such place: the agent uses whatever folder it is in. */
   folder?: string;
 }
 
-export function userSource(app: App, { file, document }: { file: string; document: JsonObject }): Source {
-  return { file, app, syntaxes: app.variables, document, entries: entriesOf(document) };
+export function userSource(app: App, { file, text, document }: AppConfig): Source {
+  const repeated = formatOf(file).repeated(text);
+  return { file, app, syntaxes: app.variables, document, entries: entriesOf(document), repeated };
 }
 
 function looseSource(file: string | null, parsed: Parsed, folder: string | undefined): Source {
@@ -38,6 +42,7 @@ function looseSource(file: string | null, parsed: Parsed, folder: string | undef
     syntaxes: parsed.app === 'shell' ? [] : (app?.variables ?? COMMON_SYNTAXES),
     document,
     entries: entries.length > 0 ? entries : bareEntriesOf(document),
+    repeated: parsed.repeated ?? [],
     folder,
   };
 }
@@ -47,9 +52,10 @@ async function fromFile(file: string, machine: Machine): Promise<Source[]> {
   if (!exists)
     throw new Failure({ code: 'file-not-found', message: `${file} does not exist.`, fix: 'Check the path.' });
   const owner = APPS.find((app) => existingFilesOf(app, machine).includes(file));
-  const parsed: Parsed[] = /\.(jsonc?|toml)$/i.test(file)
-    ? [{ document: formatOf(file).parse(text, file), app: owner }]
-    : parsePasted(text, file);
+  const parsed: Parsed[] =
+    /\.(jsonc?|toml)$/i.test(file) && !text.trimStart().startsWith('```')
+      ? [{ ...parsedWith(formatOf(file), text, file), app: owner }]
+      : parsePasted(text, file);
   // A project keeps its config at its top, or in a folder such as .vscode.
   const above = dirname(file);
   const folder = /^\.(vscode|cursor|gemini|codex|zed|devin|claude|claude-plugin|opencode|roo|kiro)$/.test(

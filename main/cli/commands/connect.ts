@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { folderVariables } from '../../agents/folder-variables.ts';
 import type { AppRequest, AppStatus } from '../../contract/apps.ts';
 import { print, printJson, printTable, say } from '../output.ts';
 import { confirm } from '../prompts.ts';
@@ -25,7 +26,8 @@ const STATES: Record<AppStatus['state'], string> = {
 };
 
 /** Shows a change, asks, and makes it. False if it was not made. */
-async function change(session: Session, request: AppRequest, { yes, dryRun }: Options): Promise<boolean> {
+async function change(session: Session, wanted: AppRequest, { yes, dryRun }: Options): Promise<boolean> {
+  const request = { ...wanted, ...folderVariables() };
   const { file, diff, notes, revision } = await session.call('app.preview', request);
   if (diff) print(`--- ${file}\n+++ ${file}\n${diff}`);
   for (const note of notes) say(note);
@@ -52,7 +54,7 @@ function list(apps: AppStatus[]): void {
 }
 
 async function updateAll(session: Session): Promise<void> {
-  const updates = await session.call('app.updateAll', {});
+  const updates = await session.call('app.updateAll', folderVariables());
   if (updates.length === 0) say('No connected agent has an old address.');
   for (const { title, problem } of updates) {
     say(problem ? `${title} was not updated. ${problem.message} ${problem.fix}` : `Updated ${title}.`);
@@ -63,7 +65,7 @@ async function updateAll(session: Session): Promise<void> {
 async function connect(session: Session, app: string, options: ConnectOptions): Promise<void> {
   if (options.restoreOriginals) return void (await change(session, { app, action: 'restore-originals' }, options));
   const connected = await change(session, { app, action: 'connect', profile: options.profile }, options);
-  const status = (await session.call('app.list', {})).find((other) => other.app === app);
+  const status = (await session.call('app.list', folderVariables())).find((other) => other.app === app);
   if (!status || (!connected && !options.dryRun)) return;
   const remove = () => change(session, { app, action: 'remove-originals' }, options);
   if (options.removeOriginals && status.token) {
@@ -80,7 +82,7 @@ async function connect(session: Session, app: string, options: ConnectOptions): 
 
 /** An id that no app has is bad usage. */
 async function requireApp(session: Session, id: string, command: Command): Promise<void> {
-  const ids = (await session.call('app.list', {})).map(({ app }) => app);
+  const ids = (await session.call('app.list', folderVariables())).map(({ app }) => app);
   if (!ids.includes(id)) command.error(`error: unknown agent '${id}'. Use one of ${ids.join(', ')}.`);
 }
 
@@ -103,7 +105,7 @@ export function register(program: Command, session: Session): void {
       } else if (options.profile || options.removeOriginals || options.restoreOriginals) {
         command.error('error: name the agent that this is for');
       } else if (options.update) await updateAll(session);
-      else (options.json ? printJson : list)(await session.call('app.list', {}));
+      else (options.json ? printJson : list)(await session.call('app.list', folderVariables()));
     });
 
   program

@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
+import { folderVariables } from '../../agents/folder-variables.ts';
 import type { ImportedServer, ImportOrigin, ImportPreview, ImportSource } from '../../contract/apps.ts';
 import { Failure } from '../../contract/problem.ts';
 import { print, printJson, say } from '../output.ts';
@@ -89,7 +90,7 @@ export function register(program: Command, session: Session): void {
     .option('--json', 'print JSON')
     .action(async (file: string | undefined, options: Options, command: Command) => {
       if (file !== undefined && options.text !== undefined) command.error('error: give a file or --text, not both');
-      const source = await sourceOf(file, options.text);
+      const source = { ...(await sourceOf(file, options.text)), ...folderVariables() };
       const found = await session.call('import.preview', source);
       let result = { ...found, servers: chosenOf(found, options.only) };
       const interactive = process.stdin.isTTY && !process.stdin.readableEnded && !options.yes && !options.dryRun;

@@ -1,4 +1,5 @@
 import { type Command, Option } from 'commander';
+import { folderVariables } from '../../agents/folder-variables.ts';
 import { print, printJson, printTable, say } from '../output.ts';
 import type { Session } from '../session.ts';
 
@@ -19,7 +20,7 @@ export function register(program: Command, session: Session): void {
     .option('--token <token>', 'fill in this token instead of a placeholder')
     .option('--json', 'print JSON')
     .action(async (agent: string | undefined, { json, ...choice }: Options, command: Command) => {
-      const snippets = await session.call('app.snippets', choice);
+      const snippets = await session.call('app.snippets', { ...choice, ...folderVariables() });
       if (agent === undefined) {
         if (json) return printJson(snippets);
         return printTable(
