@@ -57,8 +57,7 @@ export async function planEntry(
       )
     : {};
   const { name, transport, file, line } = entry;
-  const { command, args, url } = shownTarget(entry);
-  const target = url ?? commandLine(command === null ? [] : [command, ...args]);
+  const { target } = shownTarget(entry);
   const description = textOf(entry.fields.get('description')) ?? '';
   const about = { name, description, transport, target, file, line, linked: links !== undefined };
   const { diagnostics } = resolution;

@@ -43,14 +43,19 @@ export const commandLine = (words: string[]): string =>
     .join(' ')
     .replace(/\p{C}/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
 
-/** What the entry runs or connects to, as written but for any literal secret. */
-export function shownTarget({ fields, transport }: Entry): {
+export interface ShownTarget {
   command: string | null;
   args: string[];
   url: string | null;
-} {
+  /** The command line or the URL. */
+  target: string;
+}
+
+/** What the entry runs or connects to, as written but for any literal secret. */
+export function shownTarget({ fields, transport }: Entry): ShownTarget {
   const shown = (key: Key) => (fields.has(key) ? maskSecrets('', textOf(fields.get(key)) ?? '') : null);
-  if (transport !== 'stdio') return { command: null, args: [], url: shown('url') };
+  if (transport !== 'stdio') return { command: null, args: [], url: shown('url'), target: shown('url') ?? '' };
+  const command = shown('command');
   const args = textsOf(fields.get('args')).map((text, index, all) => maskSecrets(flagOf(all, index), text));
-  return { command: shown('command'), args, url: null };
+  return { command, args, url: null, target: command === null ? '' : commandLine([command, ...args]) };
 }

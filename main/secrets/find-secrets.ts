@@ -8,19 +8,25 @@ const KEYED = [
   /(?<![\w.-])(?<key>[\w.-]+)=(?=(?<quote>["']?)(?<value>(?<=")[^"]+|(?<=')[^']+|[^\s&;"']{1,8192}))/dg,
   /"(?<key>[\w.-]+)"\s*:\s*"(?:(?:bearer|basic|token) )?(?<value>(?:[^"\\]|\\.){1,8192})"/dgi,
   /(?:^|["'\s])(?<key>[\w-]+): *(?!\/\/)(?:(?:bearer|basic|token) +)?(?<value>[^\s"']+)/dgi,
-  /(?<!\S)--?(?<key>[a-z][\w-]*) +["']?(?<value>[^\s"'-][^\s"']*)/dgi,
+  /(?<!\S)--?(?<key>[a-z][\w-]*) +["']?(?<value>(?<=")[^"]+|(?<=')[^']+|[^\s"'-][^\s"']*)/dgi,
+  /;\s*(?<key>\w+)=(?<value>[^;"']+)(?=;)/dg,
   /\$\{(?:\w+:)?(?<key>\w+):-(?<value>[^{}]+)\}/dg,
   /\/(?<key>token|key|api[-_]?key|secret)\/(?<value>[^\s/?#]{8,})/dgi,
 ];
 /** A token that gives itself away by its shape. After `@` or `:` it is a commit or an image digest. */
 const WORD = /(?<=^|[\s/="'])(?<value>[\w.+-]{20,}={0,2})(?=$|[\s/?&#"'])/dg;
 const ALWAYS = [
-  /:\/\/[^\s/:@]*:(?<value>[^\s/?]+)@/dg,
+  // What follows the colon is a password, unless it is a port.
+  /:\/\/[^\s/:@[]*:(?!\d+[/?#])(?<value>[^\s/?]{1,512}|[^\s@"']{1,512})@/dg,
+  /^[\w.-]+:(?<value>\S+)@(?:tcp|unix)\(/dg,
   /https?:\/\/(?<value>[^\s/:@?]{8,})@/dgi,
   /\bbearer +(?<value>[\w.~+/=-]{8,})/dgi,
   // Hosted servers hand out addresses whose only protection is such an id.
   /https?:\/\/[^\s?]{1,200}\/(?<value>[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})(?![\w-])/dgi,
 ];
+
+/** A query, a connection string or a shell line, where more follows the first value. */
+const GOES_ON = /[;&]\w+=|\s(?:--?[a-z]|&&)/;
 
 function spansBy(pattern: RegExp, text: string, counts: (key: string, value: string) => boolean): Span[] {
   return [...text.matchAll(pattern)].flatMap(({ groups, indices }) => {
@@ -33,12 +39,13 @@ function spansBy(pattern: RegExp, text: string, counts: (key: string, value: str
 const isSecretPart = (key: string, value: string) => !value.includes('://') && looksSecret(key, value);
 
 function secretSpans(key: string, text: string): Span[] {
+  if (/webhook/i.test(key) && /^https:\/\/[^/]+\/[^$]+$/.test(text)) return [[0, text.length]];
   const structured = /^\s*(?:\{\s*"|[\w+]+:\/\/)/.test(text);
   if (!structured && looksSecret(key, text) && (namesSecret(key) || !/:\/\/|=[^=]/.test(text))) {
     return [[/^\s*(?:(?:bearer|basic|token) +)?/i.exec(text)?.[0].length ?? 0, text.trimEnd().length]];
   }
   const assigned = /^-{0,2}([\w.-]+)=(?!["'])(.+)$/s.exec(text);
-  if (assigned?.[1] && assigned[2] && isSecretPart(assigned[1], assigned[2]) && !/[;&]\w+=/.test(text)) {
+  if (assigned?.[1] && assigned[2] && isSecretPart(assigned[1], assigned[2]) && !GOES_ON.test(text)) {
     return [[text.length - assigned[2].length, text.length]];
   }
   const keyed = KEYED.flatMap((pattern) => spansBy(pattern, text, isSecretPart));
@@ -47,13 +54,13 @@ function secretSpans(key: string, text: string): Span[] {
 }
 
 /** Rewrites each literal secret in a value: the whole of it, or a part of a URL, of JSON or of a command line. */
-export function replaceSecrets(key: string, text: string, replace: (secret: string) => string): string {
+export function replaceSecrets(key: string, text: string, replace: (secret: string, at: number) => string): string {
   let result = '';
   let copied = 0;
   for (const [start, end] of secretSpans(key, text).sort((a, b) => a[0] - b[0] || b[1] - a[1])) {
     if (end <= copied) continue;
     const from = Math.max(start, copied);
-    result += text.slice(copied, from) + replace(text.slice(from, end));
+    result += text.slice(copied, from) + replace(text.slice(from, end), from);
     copied = end;
   }
   return result + text.slice(copied);

@@ -1,14 +1,13 @@
 import { randomBytes, scrypt } from 'node:crypto';
+import { closeSync, existsSync, openSync } from 'node:fs';
 import { join } from 'node:path';
-import { Failure } from '../contract/problem.ts';
-import { type Database, openDatabase, transaction } from '../store/database.ts';
+import { Failure, messageOf } from '../contract/problem.ts';
+import { connect, type Database, transaction } from '../store/database.ts';
 import { decrypt, encrypt } from './cipher.ts';
 import type { SecretStore } from './secret-store.ts';
 
-const MIGRATIONS = [
-  `CREATE TABLE passphrase (salt TEXT NOT NULL, proof TEXT NOT NULL) STRICT;
-   CREATE TABLE secrets (name TEXT PRIMARY KEY, sealed TEXT NOT NULL) STRICT`,
-];
+const TABLES = `CREATE TABLE IF NOT EXISTS passphrase (salt TEXT NOT NULL, proof TEXT NOT NULL) STRICT;
+  CREATE TABLE IF NOT EXISTS secrets (name TEXT PRIMARY KEY, sealed TEXT NOT NULL) STRICT`;
 
 /** As strong as N = 2^17 with p = 1, in a quarter of the memory. */
 const COST = { N: 2 ** 15, r: 8, p: 3, maxmem: 64 * 2 ** 20 };
@@ -18,6 +17,13 @@ const deriveKey = (passphrase: string, salt: string) =>
     scrypt(passphrase.normalize(), salt, 32, COST, (error, key) => (error ? reject(error) : resolve(key))),
   );
 
+const damaged = (message: string) =>
+  new Failure({
+    code: 'secrets-damaged',
+    message,
+    fix: 'Check the disk, then restore the file from a backup, or move it away and set the secrets again.',
+  });
+
 const lockOf = (database: Database): { salt: string; proof: string } | undefined =>
   database.prepare('SELECT salt, proof FROM passphrase').get();
 
@@ -25,6 +31,7 @@ const lockOf = (database: Database): { salt: string; proof: string } | undefined
 export class PassphraseStore implements SecretStore {
   readonly #file: string;
   readonly #passphrase: string;
+  #database?: Database;
   #derived?: { salt: string; key: Promise<Buffer> };
 
   constructor(home: string, passphrase: string) {
@@ -42,11 +49,7 @@ export class PassphraseStore implements SecretStore {
       rows.map(({ name, sealed }) => {
         const value = decrypt(key, sealed, name);
         if (value !== undefined) return [name, value];
-        throw new Failure({
-          code: 'secrets-damaged',
-          message: `The record of ${name} in ${this.#file} is damaged.`,
-          fix: 'Restore the file from a backup, or move it away and set the secrets again.',
-        });
+        throw damaged(`The record of ${name} in ${this.#file} is damaged.`);
       }),
     );
   }
@@ -60,9 +63,14 @@ export class PassphraseStore implements SecretStore {
     });
   }
 
+  close(): void {
+    this.#database?.close();
+    this.#database = undefined;
+  }
+
   /** Undefined while nothing was ever written. */
   async #unlock(): Promise<Buffer | undefined> {
-    const lock = this.#use(lockOf);
+    const lock = existsSync(this.#file) ? this.#use(lockOf) : undefined;
     if (!lock) return undefined;
     const key = await this.#keyFor(lock.salt);
     if (decrypt(key, lock.proof) !== undefined) return key;
@@ -89,12 +97,18 @@ export class PassphraseStore implements SecretStore {
     return this.#derived.key;
   }
 
+  /** Without the other databases' write-ahead log, so that the one file is a whole backup and reading changes no byte. */
   #use<Result>(work: (database: Database) => Result): Result {
-    const database = openDatabase(this.#file, MIGRATIONS);
     try {
-      return work(database);
-    } finally {
-      database.close();
+      if (!this.#database) {
+        closeSync(openSync(this.#file, 'a', 0o600));
+        this.#database = connect(this.#file, 5000);
+        this.#database.exec(TABLES);
+      }
+      return work(this.#database);
+    } catch (error) {
+      this.close();
+      throw damaged(`${this.#file} cannot be used: ${messageOf(error)}.`);
     }
   }
 }

@@ -5,5 +5,5 @@ export interface SecretStore {
   write(name: string, value?: string): Promise<void>;
   /** True when trying again soon would put another prompt in front of someone who just dismissed one. */
   readonly declined?: boolean;
-  close?(): void;
+  close(): void;
 }

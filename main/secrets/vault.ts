@@ -5,12 +5,11 @@ import { decrypt, encrypt } from './cipher.ts';
 import { Keychain, keychainSilent } from './keychain.ts';
 import { PassphraseStore } from './passphrase-store.ts';
 import type { Redactor } from './redactor.ts';
+import { isSecretName, requireStorable } from './secret-rules.ts';
 import type { SecretStore } from './secret-store.ts';
 
 /** No `${NAME}` can spell this, so no file can ask for it. */
 const SEALING_KEY = 'patchbay.sealing-key';
-const SECRET_NAME = /^[A-Za-z_]\w*$/;
-export const SECRET_BYTES = 64 * 1024;
 
 const RETRY_MS = { first: 1000, longest: 30_000, afterDecline: 5 * 60_000 };
 
@@ -21,11 +20,6 @@ export interface VaultOptions {
   /** How long a caller waits for the keychain. */
   deadlineMs?: number;
 }
-
-const invalidSecret = (message: string, fix: string) => new Failure({ code: 'invalid-secret', message, fix });
-
-export const secretTooLarge = () =>
-  invalidSecret(`The value is larger than the limit of ${SECRET_BYTES / 1024} KiB.`, 'Pass it as a file instead.');
 
 /**
  * The user's secrets, and a key for sealing other things. Nothing is touched before the first call.
@@ -58,22 +52,16 @@ export class Vault extends EventEmitter<{ change: [name: string] }> {
   }
 
   async get(name: string): Promise<string | undefined> {
-    return SECRET_NAME.test(name) ? this.#lookUp(name) : undefined;
+    return isSecretName(name) ? this.#lookUp(name) : undefined;
   }
 
   /** Reads the store afresh, so it also notices what other programs changed. */
   async names(): Promise<string[]> {
-    return [...(await this.#read()).keys()].filter((name) => SECRET_NAME.test(name)).sort();
+    return [...(await this.#read()).keys()].filter(isSecretName).sort();
   }
 
   async set(name: string, value: string): Promise<void> {
-    if (!SECRET_NAME.test(name)) {
-      throw invalidSecret('That is not a name for a secret.', 'Use letters, digits and _, and no digit first.');
-    }
-    if (Buffer.byteLength(value) > SECRET_BYTES) throw secretTooLarge();
-    if (!value || value.includes('\0')) {
-      throw invalidSecret('The value is empty or holds a NUL character.', 'Give it as UTF-8 text.');
-    }
+    requireStorable(name, value);
     await this.#read();
     await this.#inTurn(() => this.#write(name, value));
   }
@@ -105,7 +93,7 @@ export class Vault extends EventEmitter<{ change: [name: string] }> {
   close(): void {
     this.#closed = true;
     clearTimeout(this.#retry);
-    this.#store.close?.();
+    this.#store.close();
   }
 
   async #createSealingKey(): Promise<string> {

@@ -1,0 +1,40 @@
+import { join, resolve } from 'node:path';
+import type { Command } from 'commander';
+import { prepareHome } from '../../store/home.ts';
+import { print, printJson, printTable, say } from '../output.ts';
+
+const count = (number: number, noun: string) => `${number} ${noun}${number === 1 ? '' : 's'}`;
+
+export function register(program: Command): void {
+  program
+    .command('check')
+    .description('find the problems in an agent.yaml, without starting anything')
+    .argument('[file]', "default: the home's agent.yaml")
+    .option('--json', 'print JSON')
+    .action(async (file: string | undefined, { json }: { json?: boolean }) => {
+      const { checkFile } = await import('../../config/check-file.ts');
+      const home = prepareHome(process.env);
+      const { servers, problems } = await checkFile(resolve(file ?? join(home, 'agent.yaml')), {
+        home,
+        env: process.env,
+        mustExist: file !== undefined,
+      });
+      const errors = problems.filter(({ severity }) => severity === 'error').length;
+      if (errors > 0) process.exitCode = 1;
+      if (json) return printJson({ servers, problems });
+
+      if (servers.length > 0) {
+        printTable(
+          ['NAME', 'TRANSPORT', 'TARGET'],
+          servers.map(({ name, transport, target }) => [name, transport, target]),
+        );
+        if (problems.length > 0) print('');
+      }
+      for (const { file: where, line, severity, server, message, fix } of problems) {
+        print(`${where}:${line}: ${severity}: ${server ? `${server}: ` : ''}${message}\n  ${fix}`);
+      }
+      say(
+        `${count(servers.length, 'server')}, ${count(errors, 'error')}, ${count(problems.length - errors, 'warning')}.`,
+      );
+    });
+}

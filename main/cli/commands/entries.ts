@@ -1,0 +1,115 @@
+import { existsSync } from 'node:fs';
+import { isAbsolute, resolve } from 'node:path';
+import { type Command, Option } from 'commander';
+import type { ServerDraft } from '../../contract/config.ts';
+import { Failure } from '../../contract/problem.ts';
+import { say } from '../output.ts';
+import type { Session } from '../session.ts';
+
+interface AddOptions {
+  transport?: 'stdio' | 'http' | 'sse';
+  header?: string[];
+  env?: string[];
+  envFile?: string;
+  cwd?: string;
+  description?: string;
+  allowHttp?: boolean;
+  onDemand?: boolean;
+}
+
+const collect = (value: string, earlier: string[] = []) => [...earlier, value];
+
+/** The error does not repeat the text, which may be a secret. */
+function pairsOf(texts: string[] | undefined, pattern: RegExp, usage: string, command: Command) {
+  const pairOf = (text: string) => pattern.exec(text)?.slice(1) ?? command.error(`error: write ${usage}.`);
+  return texts && Object.fromEntries(texts.map(pairOf));
+}
+
+function draftFrom(name: string, words: string[], options: AddOptions, command: Command): ServerDraft {
+  const [target = '', ...args] = words;
+  const { transport, description, onDemand, envFile, header, env } = options;
+  const common = { name, description, transport, on_demand: onDemand };
+  if (transport ? transport !== 'stdio' : /^\w+:\/\//.test(target)) {
+    if (args.length > 0 || env || envFile || options.cwd)
+      command.error('error: a URL takes no arguments, --env, --env-file or --cwd.');
+    const headers = pairsOf(header, /^([^:]+):\s*(.*)$/s, '--header "Name: value"', command);
+    return { ...common, url: target, headers, allow_http: options.allowHttp };
+  }
+  if (header) command.error('error: --header is for a server with a URL.');
+  // A path typed here means this folder, while the server would start in that of agent.yaml.
+  const namesLocalFile = (word: string) => /^\.\.?[\\/]/.test(word) || (!isAbsolute(word) && existsSync(word));
+  const isLocal = args.some(namesLocalFile) || (/[\\/]/.test(target) && namesLocalFile(target));
+  const cwd = options.cwd ?? (isLocal ? '.' : undefined);
+  return {
+    ...common,
+    command: target,
+    args,
+    env: pairsOf(env, /^([^=]+)=(.*)$/s, '--env NAME=value', command),
+    env_file: envFile && resolve(envFile),
+    cwd: cwd && resolve(cwd),
+  };
+}
+
+async function add(session: Session, typed: ServerDraft): Promise<void> {
+  const { liftSecrets } = await import('../../config/lift-secrets.ts');
+  let proposal = liftSecrets(typed, []);
+  if (Object.keys(proposal.secrets).length > 0) {
+    const { secrets, problem } = await session.call('secret.list', {});
+    if (problem) throw new Failure({ ...problem, message: `The server has a secret to store. ${problem.message}` });
+    proposal = liftSecrets(
+      typed,
+      secrets.map(({ name }) => name),
+    );
+  }
+  await session.call('entry.save', proposal);
+  say(`Added ${typed.name}.`);
+  for (const name of Object.keys(proposal.secrets)) say(`Its secret is stored as ${name}, and is not in the file.`);
+  const diagnostics = await session.call('entry.check', { draft: proposal.draft, replaces: typed.name });
+  for (const { message, fix } of diagnostics) say(`${message} ${fix}`);
+}
+
+export function register(program: Command, session: Session): void {
+  program
+    .command('add')
+    .description('add a server to agent.yaml; a secret among its values goes to the keychain')
+    .usage('[options] <name> <url>\n       patchbay add [options] <name> -- <command> [arguments...]')
+    .argument('<name>')
+    .argument('<target...>', 'a URL, or a command with its arguments')
+    .addOption(
+      new Option('-t, --transport <kind>', 'default for a URL: try http, then sse').choices(['stdio', 'http', 'sse']),
+    )
+    .option('-H, --header <header>', '"Name: value"; may be repeated', collect)
+    .option('-e, --env <variable>', 'NAME=value; may be repeated', collect)
+    .option('--env-file <file>', 'a file of variables for the server')
+    .option('--cwd <folder>', 'where the server starts')
+    .option('--description <text>', 'what it is for')
+    .option('--allow-http', 'allow plain http:// to another machine')
+    .option('--on-demand', 'start on first use, and stop when idle')
+    .action((name: string, words: string[], options: AddOptions, command: Command) =>
+      add(session, draftFrom(name, words, options, command)),
+    );
+
+  program
+    .command('remove')
+    .description('remove a server from its file')
+    .argument('<name>')
+    .action(async (name: string) => {
+      const { file } = await session.call('entry.read', { name });
+      await session.call('entry.remove', { name });
+      say(`Removed ${name} from ${file}.`);
+    });
+
+  for (const [verb, enabled] of [
+    ['enable', true],
+    ['disable', false],
+  ] as const) {
+    program
+      .command(verb)
+      .description(`switch a server ${enabled ? 'on' : 'off'}`)
+      .argument('<name>')
+      .action(async (name: string) => {
+        await session.call('entry.enable', { name, enabled });
+        say(`${name} is ${verb}d.`);
+      });
+  }
+}

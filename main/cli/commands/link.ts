@@ -1,0 +1,71 @@
+import { resolve } from 'node:path';
+import type { Command } from 'commander';
+import type { LinkedServerReview, LinkReview } from '../../contract/config.ts';
+import { print, printJson, printTable, say } from '../output.ts';
+import { confirm } from '../prompts.ts';
+import type { Session } from '../session.ts';
+
+/** One line, so that a value cannot pass for more of the review. */
+const line = (label: string, text: string) => `  ${`${label}: ${text}`.replace(/\r?\n/g, '\\n')}`;
+
+function describe({ name, target, cwd, settings, secrets, approved }: LinkedServerReview): string {
+  return [
+    `${name}${approved ? ' (approved)' : ''}`,
+    line(cwd === null ? 'connects to' : 'runs', target),
+    ...(cwd === null ? [] : [line('in', cwd)]),
+    ...settings.map(({ place, value }) => line(place, value)),
+    ...secrets.map((secret) => line('sends', `${secret.name} (${secret.source}) in ${secret.destination}`)),
+  ].join('\n');
+}
+
+function list(links: LinkReview[]): void {
+  if (links.length === 0) {
+    say("Nothing is linked. Link a project's agent.yaml with `patchbay link FILE`.");
+    return;
+  }
+  const names = (servers: LinkedServerReview[], wanted: boolean) =>
+    servers.flatMap(({ name, approved }) => (approved === wanted ? [name] : [])).join(', ') || '-';
+  printTable(
+    ['FILE', 'APPROVED', 'WAITING'],
+    links.map(({ file, servers }) => [file, names(servers, true), names(servers, false)]),
+  );
+}
+
+async function review(session: Session, path: string, { yes, json }: { yes?: boolean; json?: boolean }): Promise<void> {
+  const linked = await session.call('link.add', { file: resolve(path) });
+  const { file, servers, diagnostics } = linked;
+  if (json) printJson(linked);
+  else for (const server of servers) print(`${describe(server)}\n`);
+  for (const { file: where, line: at, severity, message, fix } of diagnostics)
+    say(`${where}:${at}: ${severity}: ${message} ${fix}`);
+
+  const waiting = servers.filter(({ approved }) => !approved);
+  const names = waiting.map(({ name }) => name).join(', ');
+  if (waiting.length === 0) say(`Linked ${file}. No server waits for approval.`);
+  else if (yes || (process.stdin.isTTY && (await confirm(`Approve ${names}?`, false)))) {
+    await session.call('link.approve', { file, servers: waiting.map(({ name, digest }) => ({ name, digest })) });
+    say(`Linked ${file}, and approved ${names}.`);
+  } else say(`Linked ${file}. Not started until you approve: ${names}. To do so, run this again with --yes.`);
+}
+
+export function register(program: Command, session: Session): void {
+  program
+    .command('link')
+    .description("serve the servers of a project's agent.yaml, once you have approved what they run")
+    .argument('[file]', 'the file or its folder; without one, list the linked files')
+    .option('--yes', 'approve what is shown without asking')
+    .option('--json', 'print JSON')
+    .action(async (file: string | undefined, options: { yes?: boolean; json?: boolean }) => {
+      if (file !== undefined) return review(session, file, options);
+      (options.json ? printJson : list)(await session.call('link.list', {}));
+    });
+
+  program
+    .command('unlink')
+    .description('stop serving a linked file, and forget its approvals')
+    .argument('<file>')
+    .action(async (file: string) => {
+      await session.call('link.remove', { file: resolve(file) });
+      say(`Unlinked ${resolve(file)}. The file was not changed.`);
+    });
+}

@@ -1,0 +1,70 @@
+import { isUtf8 } from 'node:buffer';
+import type { Command } from 'commander';
+import { Failure } from '../../contract/problem.ts';
+import { isSecretName, SECRET_BYTES, SECRET_NAME_RULE, secretTooLarge } from '../../secrets/secret-rules.ts';
+import { printJson, printTable, say } from '../output.ts';
+import { ask } from '../prompts.ts';
+import type { Session } from '../session.ts';
+
+async function pipedValue(): Promise<string> {
+  let bytes = Buffer.alloc(0);
+  for await (const chunk of process.stdin) {
+    bytes = Buffer.concat([bytes, chunk]);
+    if (bytes.length > 2 * SECRET_BYTES) throw secretTooLarge();
+  }
+  if (!isUtf8(bytes)) {
+    throw new Failure({ code: 'not-utf8', message: 'The value is not UTF-8 text.', fix: 'Pipe it in as UTF-8.' });
+  }
+  return new TextDecoder().decode(bytes).replace(/\r?\n$/, '');
+}
+
+export function register(program: Command, session: Session): void {
+  const secret = program.command('secret').description('keep values for ${NAME} in the keychain');
+
+  secret
+    .command('set')
+    .description('store a value, read from stdin or a hidden prompt')
+    .argument('<name>')
+    // Taken and refused here, because the usual error would repeat a value typed after the name.
+    .allowExcessArguments()
+    .action(async (name: string, _options: unknown, command: Command) => {
+      if (command.args.length > 1 || name.includes('=')) {
+        command.error(
+          'error: give only the name. The value comes from stdin or a prompt, so that it stays out of your history.',
+        );
+      }
+      if (!isSecretName(name)) command.error(`error: that is not a name for a secret. ${SECRET_NAME_RULE}`);
+      const value = process.stdin.isTTY ? await ask(`Value for ${name}: `, { hidden: true }) : await pipedValue();
+      await session.call('secret.set', { name, value });
+      say(`Stored ${name}.`);
+    });
+
+  secret
+    .command('list')
+    .description('list the names, where each value comes from, and what uses it')
+    .option('--json', 'print JSON')
+    .action(async ({ json }: { json?: boolean }) => {
+      const { secrets, problem } = await session.call('secret.list', {});
+      if (json) printJson(secrets);
+      else if (secrets.length > 0) {
+        printTable(
+          ['NAME', 'SOURCE', 'USED BY'],
+          secrets.map(({ name, source, stored, usedBy }) => [
+            name,
+            stored && source !== 'keychain' ? `${source} (also stored)` : source,
+            usedBy.join(', ') || '-',
+          ]),
+        );
+      } else if (!problem) say('No secrets yet. Store one with `patchbay secret set NAME`.');
+      if (problem) throw new Failure(problem);
+    });
+
+  secret
+    .command('delete')
+    .description('delete a stored value')
+    .argument('<name>')
+    .action(async (name: string) => {
+      await session.call('secret.delete', { name });
+      say(`Deleted ${name}.`);
+    });
+}
