@@ -1,3 +1,5 @@
+import { stat } from 'node:fs/promises';
+import { dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { FSWatcher } from 'chokidar';
 import { targetOf } from './user-file.ts';
@@ -5,14 +7,21 @@ import { targetOf } from './user-file.ts';
 /** One save can be several writes. */
 const QUIET_MS = 100;
 
+/** Tells a folder from an earlier one of the same name, whose watch ended with it. */
+const identityOf = (folder: string): Promise<string | undefined> =>
+  stat(folder).then(
+    ({ ino, birthtimeMs }) => `${ino} ${birthtimeMs}`,
+    () => undefined,
+  );
+
 /** Calls back when any of a changing set of files is written, replaced, removed or created. */
 export class FileWatcher {
   readonly #onChange: () => void;
   #watcher?: FSWatcher;
-  #paths: string[] = [];
+  #watching: unknown;
   #queue: Promise<unknown> = Promise.resolve();
   #timer?: NodeJS.Timeout;
-  #polling = false;
+  #nativeFailed = false;
   #stopped = false;
 
   constructor(onChange: () => void) {
@@ -23,9 +32,12 @@ export class FileWatcher {
   follow(files: string[]): Promise<boolean> {
     const result = this.#queue.then(async () => {
       const paths = [...new Set([...files, ...(await Promise.all(files.map(targetOf)))])].sort();
-      if (isDeepStrictEqual(paths, this.#paths)) return false;
-      this.#paths = paths;
-      await this.#restart();
+      const folders = await Promise.all(paths.map((path) => identityOf(dirname(path))));
+      // chokidar misses files in a folder that appears after it has started.
+      const polling = this.#nativeFailed || folders.includes(undefined);
+      if (isDeepStrictEqual([paths, folders, polling], this.#watching)) return false;
+      this.#watching = [paths, folders, polling];
+      await this.#restart(paths, polling);
       return true;
     });
     this.#queue = result.catch(() => undefined);
@@ -39,12 +51,12 @@ export class FileWatcher {
     await this.#watcher?.close();
   }
 
-  async #restart(): Promise<void> {
+  async #restart(paths: string[], polling: boolean): Promise<void> {
     const { watch } = await import('chokidar');
     await this.#watcher?.close();
     if (this.#stopped) return;
-    const backend = this.#polling ? 'polling' : 'native';
-    const watcher = watch(this.#paths, {
+    const backend = polling ? 'polling' : 'native';
+    const watcher = watch(paths, {
       ignoreInitial: true,
       depth: 0,
       ignorePermissionErrors: true,
@@ -63,9 +75,8 @@ export class FileWatcher {
 
   /** The system's supply of watches can run out. */
   #fallBack(): void {
-    if (this.#polling) return;
-    this.#polling = true;
-    this.#paths = [];
+    if (this.#nativeFailed) return;
+    this.#nativeFailed = true;
     this.#touch();
   }
 

@@ -66,7 +66,8 @@ class Step {
         : undefined;
     }
     if (isMap(node) && wanted.kind === 'map') return this.#inMap(node, wanted, depth);
-    const isBareList = isSeq(node) && node.items.length === 0 && depth < ENTRY_DEPTH;
+    // `tools: []` gives way to a block list, which is easier to read and to add to.
+    const isBareList = isSeq(node) && depth < ENTRY_DEPTH && node.range[1] - node.range[0] === '[]'.length;
     return isSeq(node) && wanted.kind === 'list' && !isBareList ? this.#inList(node, wanted, depth) : undefined;
   }
 
