@@ -46,7 +46,7 @@ export function paramHeadersOf(inputSchema: Json | undefined): ParamHeader[] | s
 /** The argument's text for its header, or undefined when it is absent or null. */
 export function paramValue({ path }: ParamHeader, args: JsonObject): string | undefined {
   const value = path.reduce<Json | undefined>((parent, key) => objectOf(parent)[key], args);
-  if (value instanceof ExactNumber) return value.text;
+  if (value instanceof ExactNumber) return value.text.replace(/\.0+$/, '');
   return value === undefined || typeof value === 'object' ? undefined : String(value);
 }
 

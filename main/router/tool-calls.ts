@@ -36,8 +36,7 @@ function checkHeaders(headers: NonNullable<Exchange['headers']>, params: ParamHe
     const header = headers[param.header];
     const expected = paramValue(param, args);
     const sent = typeof header === 'string' ? decodeHeaderValue(header) : undefined;
-    const sameNumber = /^-?\d/.test(sent ?? '') && Number(sent) === Number(expected);
-    if (expected !== undefined && sent !== expected && !sameNumber) {
+    if (expected !== undefined && sent !== expected) {
       throw new RpcError(ERROR.headerMismatch, `The ${param.header} header is missing or differs from the argument.`);
     }
   }

@@ -1,6 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { text } from 'node:stream/consumers';
 import type { Command } from 'commander';
+import { problemOf } from '../../contract/problem.ts';
+import { argumentsIn } from '../../control/user-call.ts';
 import { parseJson } from '../../protocol/json.ts';
 import { printJson } from '../output.ts';
 import type { Session } from '../session.ts';
@@ -14,8 +16,14 @@ export function register(program: Command, session: Session): void {
     .argument('[json]', 'its arguments, or - to read them from stdin', '{}')
     .option('--server <name>', "take the tool's name as this server's own")
     .option('--json', 'print JSON (the default)')
-    .action(async (tool: string, given: string, { server }: { server?: string }) => {
+    .action(async (tool: string, given: string, { server }: { server?: string }, command: Command) => {
       const json = given === '-' ? await text(process.stdin) : given;
+      try {
+        argumentsIn(json);
+      } catch (error) {
+        const { message, fix } = problemOf(error);
+        command.error(`${message} ${fix}`);
+      }
       const id = randomUUID();
       const calling = session.call('tool.call', { id, server, tool, json });
       const answer = await Promise.race([calling, endRequested()]);

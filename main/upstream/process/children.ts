@@ -1,11 +1,11 @@
-import { type ChildProcessWithoutNullStreams, spawn as spawnDirectly } from 'node:child_process';
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync } from 'node:fs';
 import type { StdioSpec } from '../../config/server-plan.ts';
-import { codeOf, Failure, messageOf, type Problem } from '../../contract/problem.ts';
+import { messageOf } from '../../contract/problem.ts';
 import type { Collection } from '../../store/store.ts';
 import { childEnvironment } from './child-environment.ts';
 import { endProcesses } from './end-processes.ts';
+import { launch } from './launch.ts';
 import { familyOf, type ProcessEntry, type ProcessIdentity, readProcessTable } from './process-table.ts';
 
 export interface Child {
@@ -23,29 +23,6 @@ interface ChildRecord {
 const EOF_GRACE_MS = 500;
 const identify = ({ pid, started }: ProcessIdentity): ProcessIdentity => ({ pid, started });
 
-function launchProblem(error: unknown, { command, cwd }: StdioSpec, path: string | undefined): Problem {
-  const code = codeOf(error);
-  if (!existsSync(cwd)) {
-    return { code: 'folder-not-found', message: `Its working folder ${cwd} does not exist.`, fix: 'Correct `cwd`.' };
-  }
-  if (code !== 'ENOENT') {
-    const reason = code === 'EACCES' ? 'permission denied' : messageOf(error);
-    return {
-      code: 'cannot-start',
-      message: `${command} cannot be run: ${reason}.`,
-      fix: 'Check that it is an executable program.',
-    };
-  }
-  const where = /[\\/]/.test(command) ? '' : ` on the PATH (${path})`;
-  return {
-    code: 'command-not-found',
-    message: `The command ${command} was not found${where}.`,
-    fix: /\s/.test(command)
-      ? 'Put only the program in `command`, and the rest in `args`.'
-      : 'Install it, or give its full path.',
-  };
-}
-
 /** Starts servers' processes, and keeps a record of them so that a later start can end what a crash left behind. */
 export class Children {
   readonly #families = new Map<number, ProcessIdentity[]>();
@@ -61,19 +38,8 @@ export class Children {
 
   async start(spec: StdioSpec): Promise<Child> {
     await this.#swept;
-    const onWindows = process.platform === 'win32';
-    const env = childEnvironment(await this.environment(), spec.env, process.platform);
-    // cross-spawn finds `npx.cmd` and quotes for cmd.exe. Elsewhere it would only cost its load time.
-    const spawn = onWindows ? ((await import('cross-spawn')).default as typeof spawnDirectly) : spawnDirectly;
-    let child: ChildProcessWithoutNullStreams;
-    try {
-      // Detached, it leads a process group that can be ended as one.
-      child = spawn(spec.command, spec.args, { cwd: spec.cwd, env, detached: !onWindows, windowsHide: true });
-      if (child.pid === undefined) await once(child, 'spawn');
-    } catch (error) {
-      throw new Failure(launchProblem(error, spec, env.PATH));
-    }
-    child.on('error', (error) => this.warn(launchProblem(error, spec, env.PATH).message));
+    const child = await launch(spec, childEnvironment(await this.environment(), spec.env, process.platform));
+    child.on('error', (error) => this.warn(`${spec.command} failed: ${error.message}`));
     const pid = Number(child.pid);
     const recorded = readProcessTable(pid).then((table) => {
       this.#families.set(pid, table.filter((entry) => entry.pid === pid).map(identify));

@@ -1,0 +1,43 @@
+import { type ChildProcessWithoutNullStreams, spawn as spawnDirectly } from 'node:child_process';
+import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import type { StdioSpec } from '../../config/server-plan.ts';
+import { codeOf, Failure, messageOf, type Problem } from '../../contract/problem.ts';
+
+function launchProblem(error: unknown, { command, cwd }: StdioSpec, path: string | undefined): Problem {
+  const code = codeOf(error);
+  if (!existsSync(cwd)) {
+    return { code: 'folder-not-found', message: `Its working folder ${cwd} does not exist.`, fix: 'Correct `cwd`.' };
+  }
+  if (code !== 'ENOENT') {
+    const reason = code === 'EACCES' ? 'permission denied' : messageOf(error);
+    return {
+      code: 'cannot-start',
+      message: `${command} cannot be run: ${reason}.`,
+      fix: 'Check that it is an executable program.',
+    };
+  }
+  const where = /[\\/]/.test(command) ? '' : ` on the PATH (${path})`;
+  return {
+    code: 'command-not-found',
+    message: `The command ${command} was not found${where}.`,
+    fix: /\s/.test(command)
+      ? 'Put only the program in `command`, and the rest in `args`.'
+      : 'Install it, or give its full path.',
+  };
+}
+
+/** Starts a server's process, with no shell between. Fails with the reason in plain words. */
+export async function launch(spec: StdioSpec, env: NodeJS.ProcessEnv): Promise<ChildProcessWithoutNullStreams> {
+  const onWindows = process.platform === 'win32';
+  // cross-spawn finds `npx.cmd` and quotes for cmd.exe. Elsewhere it would only cost its load time.
+  const spawn = onWindows ? ((await import('cross-spawn')).default as typeof spawnDirectly) : spawnDirectly;
+  try {
+    // Detached, it leads a process group that can be ended as one.
+    const child = spawn(spec.command, spec.args, { cwd: spec.cwd, env, detached: !onWindows, windowsHide: true });
+    if (child.pid === undefined) await once(child, 'spawn');
+    return child;
+  } catch (error) {
+    throw new Failure(launchProblem(error, spec, env.PATH));
+  }
+}
