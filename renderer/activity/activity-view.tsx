@@ -109,7 +109,7 @@ export function ActivityView() {
         feed && (
           <div className="activity">
             <VirtualGrid
-              key={JSON.stringify(shown.filter)}
+              key={shown.key}
               label="Activity"
               columns={COLUMNS}
               rowHeight={30}

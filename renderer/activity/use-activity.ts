@@ -9,6 +9,8 @@ interface Shown {
   /** The filter that `feed` has. Until a new one's first answer, the old rows stay. */
   filter?: ActivityFilter;
   feed?: ActivityFeed;
+  /** Tells one feed from the next. */
+  key?: string;
   problem?: Problem;
 }
 
@@ -19,6 +21,7 @@ export function useActivity(filter: ActivityFilter) {
 
   useEffect(() => {
     const feed = new ActivityFeed((range) => call('activity.list', { ...filter, ...range }));
+    const key = crypto.randomUUID();
     let wanted = true;
     let running = false;
     update.current = async (change) => {
@@ -26,9 +29,9 @@ export function useActivity(filter: ActivityFilter) {
       if (running) return;
       running = true;
       try {
-        while (wanted && (await feed.step())) if (wanted) setShown({ filter, feed });
+        while (wanted && (await feed.step())) if (wanted) setShown({ filter, feed, key });
       } catch (error) {
-        if (wanted) setShown({ filter, feed, problem: problemOf(error) });
+        if (wanted) setShown({ filter, problem: problemOf(error) });
       }
       running = false;
     };

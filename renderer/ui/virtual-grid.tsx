@@ -82,7 +82,7 @@ export function VirtualGrid<Row>(props: GridProps<Row>) {
   }, []);
 
   const report = useEffectEvent((from: number, to: number) => props.onRange?.(from, to));
-  useEffect(() => report(first, last), [first, last]);
+  useEffect(() => void report(first, last), [first, last]);
 
   useLayoutEffect(() => {
     const element = scroller.current;
