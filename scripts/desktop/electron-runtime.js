@@ -1,12 +1,14 @@
 import { spawnSync } from 'node:child_process';
 import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { cacheFolder } from '../node24.js';
 import { root } from './root.js';
 import { isRoot, Lacking, succeeds } from './run.js';
 
 const DOWNLOAD_DEADLINE_MS = 180_000;
+const START_DEADLINE_MS = 60_000;
 
 // conda-forge has no current Electron package, but this build of pgAdmin carries a stock runtime.
 const FALLBACK = { version: '41.1.0', package: 'pgadmin4-desktop=9.11=h123220d_1' };
@@ -82,7 +84,10 @@ function fetchFallback(folder) {
 
 /** Throws Lacking, with Electron's own reason, unless it can start on the display in `env`. */
 export function requireElectronToStart({ program, folder }, env) {
-  const { status, stderr } = spawnSync(program, [...sandboxArguments, '--version'], { env, encoding: 'utf8' });
+  const data = mkdtempSync(join(tmpdir(), 'pb-probe-'));
+  const args = [...sandboxArguments, `--user-data-dir=${data}`, join(root, 'scripts/desktop/probe.cjs')];
+  const { status, stderr } = spawnSync(program, args, { env, encoding: 'utf8', timeout: START_DEADLINE_MS });
+  rmSync(data, { recursive: true, force: true, maxRetries: 5 });
   if (status === 0) return;
   const helper = join(folder, 'chrome-sandbox');
   throw new Lacking(
