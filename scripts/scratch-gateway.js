@@ -1,7 +1,6 @@
 import { execFile, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -14,14 +13,6 @@ const START_MS = 60_000;
 
 export const buildCli = () =>
   execFileSync(process.execPath, [fileURLToPath(new URL('build-cli.js', import.meta.url))], { stdio: 'inherit' });
-
-async function freePort() {
-  const probe = createServer().listen(0, '127.0.0.1');
-  await once(probe, 'listening');
-  const { port } = probe.address();
-  await once(probe.close(), 'close');
-  return port;
-}
 
 /**
  * Runs the built `patchbay serve` in a home of its own, and resolves once every server is ready.
@@ -36,8 +27,7 @@ export async function startScratchGateway(servers) {
 
   const config = join(home, 'agent.yaml');
   writeFileSync(config, stringify({ tools: servers.map((server) => ({ type: 'mcp', ...server })) }));
-  const port = await freePort();
-  const child = spawn(process.execPath, [CLI, 'serve', '--config', config, '--port', String(port)], { env });
+  const child = spawn(process.execPath, [CLI, 'serve', '--config', config, '--port', '0'], { env });
   const exited = once(child, 'exit');
   let output = '';
   for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', (text) => (output += text));
@@ -50,6 +40,7 @@ export async function startScratchGateway(servers) {
 
   let status = '';
   for (const deadline = Date.now() + START_MS; Date.now() < deadline && child.exitCode === null; await sleep(100)) {
+    if (!output.includes('listening on')) continue;
     status = await patchbay('status', '--json').catch((error) => error.stdout || '{}');
     const { url, servers: states } = JSON.parse(status);
     const isReady = ({ name }) => states.some((server) => server.name === name && server.state === 'ready');

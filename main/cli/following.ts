@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { InvalidArgumentError, Option } from 'commander';
 import { Failure } from '../contract/problem.ts';
 
@@ -19,8 +18,14 @@ export function timeOf(at: number): string {
 
 export const printJsonLine = (value: unknown): void => void process.stdout.write(`${JSON.stringify(value)}\n`);
 
-/** For a command that only listens. Its connection alone keeps the process alive, so an idle process has lost it. */
-export async function untilGatewayStops(): Promise<never> {
-  await once(process, 'beforeExit');
-  throw new Failure({ code: 'gateway-stopped', message: 'Patchbay has stopped.', fix: 'Start it, then follow again.' });
+/**
+ * For a command that only listens. Resolves when its reader, such as `head`, has left. Fails when the gateway stops:
+ * the connection alone keeps this process alive, so a process with nothing left to do has lost it.
+ */
+export function untilFollowingEnds(): Promise<void> {
+  const stopped = { code: 'gateway-stopped', message: 'Patchbay has stopped.', fix: 'Start it, then follow again.' };
+  return new Promise((resolve, reject) => {
+    process.stdout.once('error', () => resolve());
+    process.once('beforeExit', () => reject(new Failure(stopped)));
+  });
 }

@@ -1,16 +1,16 @@
 import assert from 'node:assert/strict';
 import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 
 // A check gets `as(clientId, play, options)`, which drives that client with a token of its own, and `upstream`.
 
 /** Clients wrap a result in words of their own. */
 const jsonIn = (text) => JSON.parse(text.slice(text.indexOf('{'), text.lastIndexOf('}') + 1));
 
-/** The server ran exactly this call, once, and its answer reached the model. */
+/** The server ran a call with these arguments, which must be unique, exactly once, and its answer reached the model. */
 async function expectCall(upstream, expected, makeCall) {
-  const earlier = upstream.calls.length;
   const text = await makeCall();
-  const calls = upstream.calls.slice(earlier);
+  const calls = upstream.calls.filter(({ args }) => isDeepStrictEqual(args, expected.args));
   assert.deepEqual(
     calls.map(({ receipt: _, ...call }) => call),
     [expected],
@@ -27,9 +27,9 @@ export function callBesideMalformedTools({ as, upstream, prefix }, client) {
 
 /** Most agents drop a call that is silent for 60 s. */
 export function callSilentTool({ as, upstream, prefix }, client) {
-  const args = { seconds: 90 };
+  const args = { seconds: 90, text: randomUUID() };
   return expectCall(upstream, { server: 'mixed', tool: 'wait', args }, () =>
-    as(client, (call) => call(`${prefix}wait`, args), { seconds: 180 }),
+    as(client, (call) => call(`${prefix}wait`, args), { seconds: 300 }),
   );
 }
 
@@ -59,7 +59,7 @@ export async function handOverTask({ as }, from, to) {
 
 /** The model knows what it wants done, and takes the tool's name from the search. */
 export function findAndCallTool({ as, upstream }, client) {
-  const args = { domain: 'example.org' };
+  const args = { domain: `${randomUUID()}.example` };
   const play = async (call) => {
     const { tools } = jsonIn(await call('tool_search', { query: 'look up whois information for a domain', limit: 5 }));
     const tool = tools.find(({ inputSchema }) => inputSchema.required?.join() === 'domain');

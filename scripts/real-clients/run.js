@@ -70,7 +70,7 @@ try {
   ].filter((pair) => gateway && pair.every((id) => ids.includes(id)));
   for (const pair of pairs) await check('task hand-off', handOverTask, ...pair);
   if (tools) for (const id of ids) await check('search mode', findAndCallTool, id);
-  if (slow) for (const id of ids) await check('silent 90 s call', callSilentTool, id);
+  if (slow) await Promise.all(ids.map((id) => check('silent 90 s call', callSilentTool, id)));
 } finally {
   await gateway?.stop();
   upstream.stop();

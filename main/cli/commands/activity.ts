@@ -3,7 +3,7 @@ import { resolve } from 'node:path';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { ActivityFilter, ActivityRow, CallOutcome } from '../../contract/activity.ts';
 import { Failure, unwrap } from '../../contract/problem.ts';
-import { limitOption, MAX_LINES, printJsonLine, timeOf, untilGatewayStops } from '../following.ts';
+import { limitOption, MAX_LINES, printJsonLine, timeOf, untilFollowingEnds } from '../following.ts';
 import { print, printJson, printTable, say } from '../output.ts';
 import { confirm } from '../prompts.ts';
 import type { Session } from '../session.ts';
@@ -46,7 +46,7 @@ async function list(session: Session, filter: ActivityFilter, { limit, json }: O
 /** An event carries only the newest rows of its batch, so it serves as a signal to ask for all that is new. */
 async function follow(session: Session, filter: ActivityFilter, { limit, json }: Options): Promise<void> {
   const control = await session.running();
-  const stopped = untilGatewayStops();
+  const ended = untilFollowingEnds();
   let announce = () => {};
   control.subscribe(({ name }) => name === 'activity.added' && announce());
   if (!json) printCells(HEAD);
@@ -66,7 +66,7 @@ async function follow(session: Session, filter: ActivityFilter, { limit, json }:
       await announced;
     }
   }
-  await Promise.race([showNew(), stopped]);
+  await Promise.race([showNew(), ended]);
 }
 
 async function exportTo(session: Session, filter: ActivityFilter, file: string, yes?: boolean): Promise<void> {

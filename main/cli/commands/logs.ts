@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { LogLine } from '../../contract/activity.ts';
 import { unwrap } from '../../contract/problem.ts';
-import { limitOption, printJsonLine, timeOf, untilGatewayStops } from '../following.ts';
+import { limitOption, printJsonLine, timeOf, untilFollowingEnds } from '../following.ts';
 import { print, printJson, say } from '../output.ts';
 import type { Session } from '../session.ts';
 
@@ -31,7 +31,7 @@ async function follow(session: Session, server: string | undefined, { limit, jso
   const listedUntil = listed.at(-1)?.at ?? 0;
   for (const line of [...listed, ...early.filter(({ at }) => at > listedUntil)]) show(line);
   take = show;
-  await untilGatewayStops();
+  await untilFollowingEnds();
 }
 
 export function register(program: Command, session: Session): void {
