@@ -10,6 +10,10 @@ type Load = () => Promise<{ register(program: Command, session: Session): void }
 const COMMANDS: [names: string[], load: Load][] = [
   [['serve'], () => import('./commands/serve.ts')],
   [['status', 'restart'], () => import('./commands/status.ts')],
+  [['check'], () => import('./commands/check.ts')],
+  [['add', 'remove', 'enable', 'disable'], () => import('./commands/entries.ts')],
+  [['link', 'unlink'], () => import('./commands/link.ts')],
+  [['secret'], () => import('./commands/secret.ts')],
   [['login', 'logout'], () => import('./commands/login.ts')],
   [['token'], () => import('./commands/token.ts')],
   [['import'], () => import('./commands/import.ts')],
