@@ -75,6 +75,8 @@ export async function playScenario(gateway, token, { name, scenario, revision, u
   };
   // A modern agent would itself hide the tools that the gateway must hide.
   const modern = revision === MODERN && scenario !== 'http-invalid-tool-headers';
+  // This scenario's server lists a tool that it does not implement.
+  const toolCalls = scenario === 'json-schema-ref-no-deref' ? [] : context.toolCalls;
   await configure(gateway, [{ name, type: 'mcp', transport: 'http', url, oauth }]);
   try {
     for (let signIns = 0; signIns <= MAX_SIGN_INS; ) {
@@ -86,7 +88,7 @@ export async function playScenario(gateway, token, { name, scenario, revision, u
       }
       if (problem) throw Object.assign(new Error(problem.message), { code: problem.code });
       try {
-        return await useServer(`${gateway.url}/${name}`, token, { modern, toolCalls: context.toolCalls });
+        return await useServer(`${gateway.url}/${name}`, token, { modern, toolCalls });
       } catch (error) {
         if ((await settledHealth(gateway, name)).state !== 'needs-sign-in') throw error;
       }

@@ -109,6 +109,15 @@ test('a late failure does not delete the tokens of a newer sign-in', async () =>
   expect([await calling, app.signedIn()]).toEqual([200, true]);
 });
 
+test('a process that loses the race for a refresh takes the tokens of the winner', async () => {
+  const { provider, server, app } = await expired();
+  const [holding, calling] = [holdNext(provider), app.call()];
+  const { proceed } = await holding;
+  expect(await startSignIns(server.url, { home: app.home }).call()).toBe(200);
+  proceed();
+  expect([await calling, app.signedIn()]).toEqual([200, true]);
+});
+
 test('a late success does not undo a sign-out', async () => {
   const { provider, app } = await expired();
   const [holding, calling] = [holdNext(provider), app.call()];

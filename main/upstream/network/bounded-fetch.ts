@@ -1,5 +1,6 @@
+import { isLoopback } from '../../contract/loopback.ts';
 import { Failure } from '../../contract/problem.ts';
-import { isLoopback, shown } from './addresses.ts';
+import { shown } from './addresses.ts';
 import { Exchange, type HttpRequest, type ResponseHeaders } from './exchange.ts';
 import { NetworkFailure } from './failures.ts';
 import { Spellings } from './redirects.ts';

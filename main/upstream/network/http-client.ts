@@ -1,7 +1,8 @@
 import { setMaxListeners } from 'node:events';
 import type { RemoteSpec } from '../../config/server-plan.ts';
+import { isLoopback } from '../../contract/loopback.ts';
 import { Failure } from '../../contract/problem.ts';
-import { basicAuthorization, isLoopback, shown } from './addresses.ts';
+import { basicAuthorization, shown } from './addresses.ts';
 import { boundedFetch } from './bounded-fetch.ts';
 import { Exchange, type HttpRequest, type Receiver } from './exchange.ts';
 import { NetworkFailure } from './failures.ts';

@@ -1,6 +1,6 @@
 import { BlockList, isIP } from 'node:net';
+import { isLoopback } from '../../contract/loopback.ts';
 import { Failure } from '../../contract/problem.ts';
-import { isLoopback } from './addresses.ts';
 import type { NetworkOptions } from './options.ts';
 
 const withoutBrackets = (host: string): string => host.replace(/^\[(.*)\]$/, '$1');

@@ -1,6 +1,5 @@
 import type { Dispatcher } from 'undici';
 import Pool from 'undici/lib/dispatcher/pool.js';
-import { basicAuthorization } from './addresses.ts';
 import type { NetworkOptions } from './options.ts';
 import { proxyFor } from './proxy.ts';
 import { trustFor } from './trust.ts';
@@ -33,17 +32,6 @@ export async function openRoute(
   };
   if (!proxy) return { dispatcher: new Pool(url.origin, { connect }), proxy };
 
-  const { ProxyAgent } = await import('undici');
-  const socks = proxy.protocol.startsWith('socks');
-  const dispatcher = new ProxyAgent({
-    uri: socks ? proxy.href : proxy.origin,
-    token: basicAuthorization(proxy),
-    // Many proxies allow CONNECT to port 443 only, so plain HTTP is forwarded instead.
-    proxyTunnel: false,
-    requestTls: connect,
-    // With these options undici would speak TLS to a SOCKS proxy.
-    proxyTls: socks ? undefined : connect,
-    clientFactory: (origin, poolOptions) => new Pool(origin, { ...poolOptions, headersTimeout: CONNECT_MS }),
-  });
-  return { dispatcher, proxy };
+  const { proxyDispatcher } = await import('./proxy-dispatcher.ts');
+  return { dispatcher: proxyDispatcher(proxy, connect), proxy };
 }

@@ -171,9 +171,13 @@ export class Account {
     // The token endpoint may have moved. The resource stays the one that the tokens were granted for.
     const signIn = found ? { ...before, provider: { ...found, resource: before.provider.resource } } : before;
     const { refresh } = await import('./grants.ts');
+    // Commands that run without a gateway share the store, and one may have spent this refresh token already.
+    await this.saved.load();
+    if (this.saved.current !== before) return;
     const answer = await refresh(this.lineFor(spec), signIn, before.tokens.refresh);
 
-    // The user may have signed in or out meanwhile, and that stands.
+    // The user may have signed in or out meanwhile, or another process have won the refresh, and that stands.
+    if ('refusal' in answer) await this.saved.load();
     const stillWanted = () => this.saved.current === before;
     if (!stillWanted()) return;
     if ('tokens' in answer) return this.saved.update({ ...signIn, tokens: answer.tokens }, stillWanted);
