@@ -86,7 +86,11 @@ function SourceBoard({ onServer }: { onServer: (server: string | undefined) => v
       {creating && <NewTaskDialog {...creating} onCreated={choose} onClose={() => setCreating(undefined)} />}
       {taskId !== undefined && (
         <SourceProvider key={JSON.stringify([taskId, taskServer])} server={taskServer}>
-          <TaskDialog id={taskId} onProject={(id) => id && taskServer === server && choose(id)} />
+          <TaskDialog
+            id={taskId}
+            projects={taskServer === server ? projects : undefined}
+            onProject={(id) => id && taskServer === server && choose(id)}
+          />
         </SourceProvider>
       )}
     </Page>

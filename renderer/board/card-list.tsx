@@ -53,7 +53,8 @@ function NearPage(props: PageProps) {
     const element = box.current;
     if (!element) return;
     const observer = new IntersectionObserver((entries) => {
-      const isNear = entries.at(-1)?.isIntersecting ?? false;
+      // A card that has the focus may be on its way to a lane that is far off.
+      const isNear = Boolean(entries.at(-1)?.isIntersecting) || element.contains(document.activeElement);
       if (!isNear) element.style.setProperty('--height', `${element.getBoundingClientRect().height}px`);
       setNear(isNear);
     }, NEAR);

@@ -1,5 +1,5 @@
 import './card.css';
-import { Ban, Hourglass } from 'lucide-react';
+import { Ban, Hourglass, Lock } from 'lucide-react';
 import { memo } from 'react';
 import { VisuallyHidden } from 'react-aria-components';
 import { isOpen, type TaskSummary } from '../../main/contract/board-task.ts';
@@ -35,9 +35,10 @@ function CardView({ task, place, tabStop }: CardProps) {
       <span className="task-card-head">
         <priority.Icon />
         <span className="truncate tabular">{id}</span>
-        {assignee && (
+        {task.claimed && <Lock className="task-card-lock" />}
+        {assignee && place.lane === undefined && (
           <span className="task-card-owner">
-            {task.claimed && <span className="truncate">{assignee}</span>}
+            <span className="truncate">{assignee}</span>
             <Avatar name={assignee} hue={task.assigneeHue} />
           </span>
         )}
@@ -62,7 +63,7 @@ function CardView({ task, place, tabStop }: CardProps) {
         </span>
       )}
       <VisuallyHidden elementType="span">
-        {priority.label} priority{assignee && `, ${task.claimed ? 'claimed by' : 'assigned to'} ${assignee}`}
+        {priority.label} priority{task.claimed && ', claimed'}
       </VisuallyHidden>
     </a>
   );

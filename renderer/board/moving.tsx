@@ -1,4 +1,14 @@
-import { createContext, type DragEvent, type KeyboardEvent, type ReactNode, useMemo, useRef, useState } from 'react';
+import {
+  createContext,
+  type DragEvent,
+  type KeyboardEvent,
+  type ReactNode,
+  useEffect,
+  useEffectEvent,
+  useMemo,
+  useRef,
+  useState,
+} from 'react';
 import { VisuallyHidden } from 'react-aria-components';
 import { STATUSES, type Status, type TaskSummary } from '../../main/contract/board-task.ts';
 import { useAttempt } from '../ui/toast.tsx';
@@ -108,6 +118,9 @@ export function MovingArea({ lanes, children }: { lanes: Lane[]; children: React
 export function useCardMoving(task: TaskSummary, place: Place) {
   const { carry, setCarry, step, drop } = useProvided(MovingContext);
   const carried = carry?.task.id === task.id;
+  // An agent may move the card away, and a removed element hears neither blur nor dragend.
+  const letGo = useEffectEvent(() => setCarry(null));
+  useEffect(() => (carried ? () => letGo() : undefined), [carried]);
   const pickUp = () => setCarry({ task, from: place, to: place });
 
   function onKeyDown(event: KeyboardEvent<HTMLElement>) {

@@ -72,6 +72,7 @@ function CommentBox({ task }: { task: Task }) {
         hideLabel
         placeholder="Leave a comment…"
         rows={2}
+        className="task-text"
         value={body}
         isReadOnly={send.pending}
         onChange={(text) => setBody(text || undefined)}

@@ -1,7 +1,7 @@
 import './task.css';
 import { Archive, ArchiveRestore, Ban, Pencil } from 'lucide-react';
 import { type ReactNode, useEffect, useEffectEvent, useState } from 'react';
-import type { Task, TaskLink } from '../../main/contract/board-task.ts';
+import type { Project, Task, TaskLink } from '../../main/contract/board-task.ts';
 import { navigate } from '../shell/route.ts';
 import { ActionButton } from '../ui/action-button.tsx';
 import { Button, IconButton } from '../ui/button.tsx';
@@ -22,7 +22,14 @@ import { readStored } from './use-stored.ts';
 
 const close = () => navigate('/board');
 
-export function TaskDialog({ id, onProject }: { id: string; onProject: (projectId: string) => void }) {
+interface TaskDialogProps {
+  id: string;
+  projects: Project[] | undefined;
+  /** Tells which project the task turned out to be in. */
+  onProject: (projectId: string) => void;
+}
+
+export function TaskDialog({ id, projects, onProject }: TaskDialogProps) {
   const { value: task, problem } = useBoard('board.get', { id });
   const showProject = useEffectEvent(onProject);
   const projectId = task?.projectId;
@@ -30,7 +37,10 @@ export function TaskDialog({ id, onProject }: { id: string; onProject: (projectI
     if (projectId !== undefined) showProject(projectId);
   }, [projectId]);
 
-  if (task) return <OpenTask task={task} notices={problem && <ProblemNotice problem={problem} />} />;
+  if (task) {
+    const name = projects?.find((project) => project.id === projectId)?.name ?? task.projectId;
+    return <OpenTask task={task} projectName={name} notices={<ProblemNotice problem={problem} />} />;
+  }
   return (
     problem && (
       <Dialog title={id} onClose={close}>
@@ -40,7 +50,7 @@ export function TaskDialog({ id, onProject }: { id: string; onProject: (projectI
   );
 }
 
-function OpenTask({ task, notices }: { task: Task; notices: ReactNode }) {
+function OpenTask({ task, projectName, notices }: { task: Task; projectName: string; notices: ReactNode }) {
   const { server } = useSource();
   const attempt = useAttempt();
   const change = useChange(task);
@@ -48,11 +58,12 @@ function OpenTask({ task, notices }: { task: Task; notices: ReactNode }) {
   const archive = (archived: boolean) => change('update', () => ({ archived }));
   const { blocker } = task;
 
+  if (asking === 'edit') return <EditTaskDialog task={task} onClose={() => setAsking(undefined)} />;
   return (
     <Dialog
       size="large"
       title={task.title}
-      description={`${task.id} in ${task.projectId}`}
+      description={projectName ? `${task.id} in ${projectName}` : task.id}
       notices={notices}
       onClose={close}
       tools={
@@ -78,7 +89,7 @@ function OpenTask({ task, notices }: { task: Task; notices: ReactNode }) {
       {blocker && (
         <Notice
           tone="warning"
-          title={`Blocked by ${blocker.by}`}
+          title={`${blocker.by} marked this task as blocked`}
           action={<ActionButton action={() => change('unblock')}>Unblock</ActionButton>}
         >
           {blocker.reason}
@@ -94,7 +105,6 @@ function OpenTask({ task, notices }: { task: Task; notices: ReactNode }) {
         </div>
         <TaskProperties task={task} change={change} />
       </div>
-      {asking === 'edit' && <EditTaskDialog task={task} onClose={() => setAsking(undefined)} />}
       {asking === 'block' && (
         <LineDialog
           title={`Block ${task.id}`}

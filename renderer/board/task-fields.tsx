@@ -34,9 +34,14 @@ export function TaskFields({ typed, theirs = {}, autoFocus = true, onChange, onS
     <>
       <TextField {...text('title')} autoFocus={autoFocus} placeholder="What needs doing?" />
       {rivals('title')}
-      <TextField {...text('body')} rows={5} placeholder="What an agent needs to know, in Markdown" />
+      <TextField
+        {...text('body')}
+        rows={5}
+        className="task-text task-body"
+        placeholder="What an agent needs to know, in Markdown"
+      />
       {rivals('body')}
-      <TextField {...text('acceptanceCriteria')} rows={2} placeholder="One on each line" />
+      <TextField {...text('acceptanceCriteria')} rows={2} className="task-text" placeholder="One on each line" />
       {rivals('acceptanceCriteria')}
       <div className="columns">
         <Select {...field('priority')} options={PRIORITY_OPTIONS} />

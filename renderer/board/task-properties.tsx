@@ -71,12 +71,10 @@ export function TaskProperties({ task, change }: { task: Task; change: Change })
       </dd>
       {claim && (
         <>
-          <dt>Claim</dt>
+          <dt>Claimed</dt>
           <dd className="task-claim">
-            <span>
-              {claim.by}
-              {expires > 0 && <span className="muted"> until {formatTime(expires).replace(/:\d\d$/, '')}</span>}
-            </span>
+            {claim.by !== assignee && <span>{claim.by}</span>}
+            {expires > 0 && <span>Until {formatTime(expires).replace(/:\d\d$/, '')}</span>}
             <ActionButton size="small" action={() => change('release')}>
               Release claim
             </ActionButton>
