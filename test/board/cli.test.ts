@@ -1,0 +1,67 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { createHome, startGateway } from '../support/gateway.ts';
+
+const taskCommand =
+  ({ cli }) =>
+  async (line, input) => {
+    const { code, stdout, stderr } = await cli(['task', ...line.split(' ')], { input });
+    expect(code, stderr).toBe(0);
+    return stdout;
+  };
+
+test('a task goes its whole way from the terminal, with no gateway running', async () => {
+  const task = taskCommand(createHome());
+  const create = 'create shop Login --priority high --labels bug,ui --criterion Tested --criterion Documented --body -';
+  expect(await task(create, 'From \u001b[31mstdin')).toBe('T-1\n');
+  await task('create shop Ship --depends-on T-1');
+  await task('claim --project shop');
+  await task('tick 1 2');
+  await task('block t1 Waiting');
+  expect(await task('list')).toMatch(
+    /T-1 +shop +in_progress +high +User +Login \[blocked\] \[claimed\]\nT-2 .+ Ship \[after T-1\]/,
+  );
+  const shown = await task('show T-1');
+  expect(shown).toContain('1. [ ] Tested\n  2. [x] Documented');
+  expect(shown).toContain('User blocked this task: Waiting');
+  expect(shown).not.toContain('\u001b');
+  await task('move T-1 done');
+  expect(JSON.parse(await task('list --ready --json'))).toMatchObject([{ id: 'T-2' }]);
+});
+
+test('with a gateway running its window hears of each change, and an export round-trips', async () => {
+  const gateway = await startGateway();
+  const heard = [];
+  gateway.subscribe(({ name, data }) => name === 'board.changed' && heard.push(data.taskId));
+  const task = taskCommand(gateway);
+  await task('create shop Login');
+  await task('comment T-1 -', '好');
+  await task('archive T-1');
+  await task('rename-project shop Storefront');
+  await expect.poll(() => heard).toEqual(['T-1', 'T-1', 'T-1', null]);
+  await task('export board.json');
+  const text = readFileSync(join(gateway.folder, 'board.json'), 'utf8');
+  const elsewhere = taskCommand(createHome());
+  await elsewhere('import -', text);
+  expect(await elsewhere('export')).toBe(text);
+});
+
+test('a failure exits 1 and bad usage 2, each with its reason', async () => {
+  const { cli } = createHome();
+  await cli(['task', 'create', 'shop', 'Login']);
+  const cases = [
+    ['edit T-1 --title New --seen 2020-01-01T00:00:00Z', 1, 'changed meanwhile'],
+    ['show T-9', 1, 'There is no task T-9'],
+    ['import missing.json', 1, 'missing.json'],
+    ['move T-1 finished', 2, 'in_progress'],
+    ['edit T-1', 2, '--title'],
+  ];
+  for (const [line, code, reason] of cases) {
+    expect(await cli(['task', ...line.split(' ')])).toEqual({
+      code,
+      stdout: '',
+      stderr: expect.stringContaining(reason),
+    });
+  }
+});
