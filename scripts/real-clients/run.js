@@ -12,7 +12,7 @@ import { MIXED_TOOLS, startUpstream } from './upstream.js';
 const { only, tools, slow, direct } = new Command('npm run real-clients --')
   .addOption(new Option('--only <clients...>', 'the clients to run').choices(Object.keys(CLIENTS)))
   .option('--tools <folder>', 'also try search mode, on the tools in FOLDER/livemcpbench/tools_527_flat.json')
-  .option('--slow', 'also call a tool that is silent for 90 s')
+  .option('--slow', 'also have the five agents call a tool that is silent for 90 s')
   .addOption(new Option('--direct', 'leave the gateway out, to see what fails without it').conflicts('tools'))
   .parse()
   .opts();
@@ -70,7 +70,9 @@ try {
   ].filter((pair) => gateway && pair.every((id) => ids.includes(id)));
   for (const pair of pairs) await check('task hand-off', handOverTask, ...pair);
   if (tools) for (const id of ids) await check('search mode', findAndCallTool, id);
-  if (slow) await Promise.all(ids.map((id) => check('silent 90 s call', callSilentTool, id)));
+  // Inspector sends no progress token, so no server can hold off its own limit of 60 s.
+  const agents = ids.filter((id) => id !== 'inspector');
+  if (slow) await Promise.all(agents.map((id) => check('silent 90 s call', callSilentTool, id)));
 } finally {
   await gateway?.stop();
   upstream.stop();
