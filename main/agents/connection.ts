@@ -15,7 +15,7 @@ import { unwrap } from './import/unwrap.ts';
 import { type Address, OWN_NAME } from './own-entry.ts';
 
 /** A file's whole text, sealed, and the digest of the text that took its place. */
-export interface Backup {
+interface Backup {
   sealed: string;
   successor: string;
 }
@@ -64,7 +64,9 @@ function serverOf(written: JsonObject, app: App): FoundServer | undefined {
 
 /** The app's `patchbay` and the npm package's are both good, so only a missing program or another home is a fault. */
 function bridgeHasMoved({ command = '', args, env }: FoundServer, { cliCommand }: Address): boolean {
-  const missing = [command, ...args].some((word) => isAbsolute(word) && !existsSync(word));
+  // Only Electron can see inside its archive.
+  const paths = [command, ...args].map((word) => word.replace(/(?<=\.asar)[\\/].*/, ''));
+  const missing = paths.some((path) => isAbsolute(path) && !existsSync(path));
   return missing || (env.PATCHBAY_HOME !== undefined && env.PATCHBAY_HOME !== cliCommand.env.PATCHBAY_HOME);
 }
 
@@ -103,7 +105,8 @@ export function standingOf(
       return stale('token-changed', 'Its entry holds another token.');
     const [port, ownPort] = [parseUrl(entry.server.url)?.port, new URL(address.url()).port];
     if (port !== undefined && port !== ownPort) {
-      return stale('old-address', `Its entry points at port ${port}, and Patchbay is on ${ownPort}.`);
+      const moved = stale('old-address', `Its entry points at port ${port}, and Patchbay is on ${ownPort}.`);
+      return connection ? { ...moved, fix: 'Run `patchbay connect --update`.' } : moved;
     }
     if (entry.server.command && bridgeHasMoved(entry.server, address)) {
       return stale('bridge-moved', 'Its entry runs a Patchbay that is no longer there.');

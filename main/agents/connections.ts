@@ -27,6 +27,7 @@ interface Dependencies {
   store: Store;
   vault: Pick<Vault, 'names' | 'seal' | 'unseal'>;
   tokens: Tokens;
+  hasProfile(name: string): boolean;
   address: Address;
   machine: Machine;
   /** The entries of a config whose servers Patchbay has too. */
@@ -167,6 +168,12 @@ export class Connections {
     if (now.foreign && problem) throw new Failure(problem);
     const lost = !now.token && (!now.entry || (problem !== undefined && /^token|^bridge/.test(problem.code)));
     const needsToken = !agent || lost || (profile !== undefined && profile !== agent.profile);
+    // A token that replaces another sees no more than that one did.
+    const sees = profile ?? (agent ?? connection?.token)?.profile ?? undefined;
+    if (needsToken && sees !== undefined && !this.#deps.hasProfile(sees)) {
+      const fix = 'Create it, or give another with --profile. See `patchbay profile list`.';
+      throw new Failure({ code: 'unknown-profile', message: `The profile "${sees}" does not exist.`, fix });
+    }
     const text = connectedText(now, address, needsToken ? NEW_TOKEN : undefined);
     if (text === config.text) {
       return {
@@ -202,8 +209,6 @@ export class Connections {
       };
       if (connection && !needsToken) return this.#write(now, text, { ...common, token: connection.token });
 
-      // A token that replaces another sees no more than that one did.
-      const sees = profile ?? (agent ?? connection?.token)?.profile ?? undefined;
       if (agent) tokens.revoke(agent.name);
       const taken = new Set(tokens.list().map(({ name }) => name));
       let name = app.id;
@@ -266,6 +271,7 @@ export class Connections {
     const notes = [
       `${app.title} reaches ${namesOf(paths).join(', ')} through Patchbay instead. A sealed copy is kept for undoing this.`,
     ];
+    if (now.agent?.profile) notes.push(`It sees only what the profile "${now.agent.profile}" lets through.`);
     return { text, notes, carryOut: () => this.#write(now, text, { ...connection, removals }) };
   }
 

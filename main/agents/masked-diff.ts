@@ -5,7 +5,7 @@ import { entriesOf } from './import/entries.ts';
 import { flagBefore } from './import/found-server.ts';
 import { secretSpans } from './import/secret-spans.ts';
 
-export const MASK = '••••••••';
+const MASK = '••••••••';
 /** Stands for a token that is made only once the change is agreed to. */
 export const NEW_TOKEN = '<new token>';
 

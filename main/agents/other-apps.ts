@@ -11,6 +11,7 @@ export interface AppDependencies extends Address {
   vault: Vault;
   configuration: Configuration;
   tokens: Tokens;
+  hasProfile(name: string): boolean;
   /** Hides a server's tools, by their own names, from every agent. */
   switchOff(server: string, tools: string[]): void;
   env: NodeJS.ProcessEnv;

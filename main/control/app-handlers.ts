@@ -6,18 +6,19 @@ import type { Handlers } from '../contract/call.ts';
 type Apps = ReturnType<typeof otherApps>;
 type Caller = { env?: NodeJS.ProcessEnv };
 
-interface Dependencies extends Omit<AppDependencies, 'switchOff'> {
-  catalog: Pick<Catalog, 'policy' | 'setPolicy'>;
+interface Dependencies extends Omit<AppDependencies, 'hasProfile' | 'switchOff'> {
+  catalog: Pick<Catalog, 'hasProfile' | 'policy' | 'setPolicy'>;
   changed(): void;
 }
 
 export function appHandlers({ catalog, changed, ...deps }: Dependencies): Handlers<typeof appCalls> {
+  const hasProfile = (name: string) => catalog.hasProfile(name);
   const switchOff = (server: string, tools: string[]) =>
     catalog.setPolicy(server, { off: [...new Set([...catalog.policy(server).off, ...tools])] });
 
   /** Loaded on first use, to keep the parsers out of the gateway's start. */
   async function apps({ env = deps.env }: Caller): Promise<Apps> {
-    return (await import('../agents/other-apps.ts')).otherApps({ ...deps, switchOff, env });
+    return (await import('../agents/other-apps.ts')).otherApps({ ...deps, hasProfile, switchOff, env });
   }
 
   let queue: Promise<unknown> = Promise.resolve();

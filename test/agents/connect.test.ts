@@ -4,6 +4,7 @@ import { join, relative } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { documentOf } from '../../main/agents/app-config.ts';
 import { APPS } from '../../main/agents/apps.ts';
+import { policyCalls } from '../../main/contract/policy.ts';
 import { FIXTURES, read, workplace } from './support.ts';
 
 const posix = process.platform !== 'win32';
@@ -71,16 +72,16 @@ describe('connecting', () => {
     async (app) => {
       const place = workplace();
       const { file, diff } = await act(place, app, 'connect');
-      const [{ name, secret }] = place.tokens.agents;
+      const { agent, secret } = place.tokenIn(file);
       const snippet = (await place.call('app.snippets', { token: secret })).find((other) => other.app === app);
-      expect([name, read(file).trimEnd()]).toEqual([app, snippet.text]);
+      expect([agent.name, read(file).trimEnd()]).toEqual([app, snippet.text]);
       expect(diff).not.toContain(secret);
       expect(await place.status(app)).toMatchObject({ state: 'configured', problem: null, token: app });
       expect((await place.call('import.preview')).skipped).toMatchObject([{ reason: 'patchbay-itself' }]);
       expect((await act(place, app, 'connect')).diff).toBe('');
 
       await act(place, app, 'disconnect');
-      expect([existsSync(file), place.tokens.agents]).toEqual([false, []]);
+      expect([existsSync(file), place.tokens.list()]).toEqual([false, []]);
     },
   );
 
@@ -140,7 +141,7 @@ describe('connecting', () => {
     const { diff } = await place.call('app.preview', { app: 'cursor', action: 'connect' });
     expect(diff).toContain('"--token","••••••••"');
     expect(diff).not.toMatch(/s3cret|123456789/);
-    expect(place.tokens.agents).toEqual([]);
+    expect(place.tokens.list()).toEqual([]);
   });
 
   test.each([
@@ -152,7 +153,7 @@ describe('connecting', () => {
     const place = workplace();
     const file = place.write(CURSOR, text);
     await expect(act(place, 'cursor', 'connect')).rejects.toThrow(message);
-    expect([read(file), place.tokens.agents]).toEqual([text, []]);
+    expect([read(file), place.tokens.list()]).toEqual([text, []]);
   });
 
   test('is refused when the file has changed since the preview', async () => {
@@ -166,16 +167,21 @@ describe('connecting', () => {
     const place = workplace();
     place.write('.cursor', 'A file where the folder should be.');
     await expect(act(place, 'cursor', 'connect')).rejects.toThrow(/cannot be written/);
-    expect([place.tokens.agents, (await place.status('cursor')).token]).toEqual([[], null]);
+    expect([place.tokens.list(), (await place.status('cursor')).token]).toEqual([[], null]);
   });
 
   test("twice at once makes one token, and someone else's of that name is left alone", async () => {
     const place = workplace();
     place.tokens.create('zed');
     await Promise.all([act(place, 'zed', 'connect'), act(place, 'zed', 'connect')]);
-    expect(place.tokens.agents.map(({ name }) => name)).toEqual(['zed', 'zed-2']);
+    expect(
+      place.tokens
+        .list()
+        .map(({ name }) => name)
+        .sort(),
+    ).toEqual(['zed', 'zed-2']);
     await act(place, 'zed', 'disconnect');
-    expect(place.tokens.agents.map(({ name }) => name)).toEqual(['zed']);
+    expect(place.tokens.list().map(({ name }) => name)).toEqual(['zed']);
   });
 
   test.runIf(posix)('makes the file private, follows a link, and stays out of a repository', async () => {
@@ -189,7 +195,7 @@ describe('connecting', () => {
 
     place.write('dotfiles/.gitignore', 'mcp.json\n');
     await act(place, 'cursor', 'connect');
-    expect(read(target)).toContain(place.tokens.agents[0].secret);
+    expect(place.tokenIn(target).agent.name).toBe('cursor');
     expect(statSync(target).mode & 0o777).toBe(0o600);
     expect(lstatSync(join(place.home, CURSOR)).isSymbolicLink()).toBe(true);
   });
@@ -204,7 +210,7 @@ describe('states', () => {
     expect(await state()).toBe('found');
     await act(place, 'cursor', 'connect');
     expect(await state()).toBe('configured');
-    place.tokens.agents[0].lastSeen = Date.now();
+    place.tokens.seen(place.tokenIn(join(place.home, CURSOR)).agent, 'cursor-vscode', true);
     expect(await state()).toBe('working');
   });
 
@@ -215,13 +221,16 @@ describe('states', () => {
     ['old-address', 'cursor', (place) => place.address.port++],
   ])('%s is mended by connecting, under the same profile', async (code, app, spoil) => {
     const place = workplace();
+    await expect(act(place, app, 'connect', { profile: 'reader' })).rejects.toThrow(/does not exist/);
+    place.catalog.setProfile('reader', policyCalls['profile.create'].input.parse({ name: 'reader' }));
     const { file } = await act(place, app, 'connect', { profile: 'reader' });
     spoil(place, file);
     expect(await place.status(app)).toMatchObject({ stale: true, problem: { code } });
     await act(place, app, 'connect');
     expect(await place.status(app)).toMatchObject({ stale: false, problem: null });
-    expect(place.tokens.agents).toMatchObject([{ name: app, profile: 'reader' }]);
-    expect(read(file)).toContain(`Bearer ${place.tokens.agents[0].secret}"`);
+    expect(place.tokens.list()).toMatchObject([{ name: app, profile: 'reader' }]);
+    expect(read(file)).toContain('"Bearer pb_');
+    expect(place.tokenIn(file).agent.name).toBe(app);
   });
 
   test('updating all follows the port and the install, keeps tokens and added keys, and revives nothing', async () => {
@@ -234,7 +243,7 @@ describe('states', () => {
     place.write('.gemini/settings.json', read(files['gemini-cli']).replace('"type"', '"trust": true, "type"'));
     place.write(CURSOR, '{');
     place.tokens.revoke('zed');
-    const tokens = structuredClone(place.tokens.agents);
+    const tokens = place.tokens.list();
     Object.assign(place.address, { port: 9000, command: process.execPath });
     place.restart();
 
@@ -245,7 +254,7 @@ describe('states', () => {
       ['codex', undefined],
       ['gemini-cli', undefined],
     ]);
-    expect(place.tokens.agents).toEqual(tokens);
+    expect(place.tokens.list()).toEqual(tokens);
     expect(parsed(files['gemini-cli']).mcpServers.patchbay).toMatchObject({
       trust: true,
       url: 'http://127.0.0.1:9000/mcp',

@@ -1,4 +1,3 @@
-import { randomBytes } from 'node:crypto';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -7,8 +6,8 @@ import { boardListing } from '../../main/board/listing.ts';
 import { Catalog } from '../../main/catalog/catalog.ts';
 import { Configuration } from '../../main/config/configuration.ts';
 import { appCalls } from '../../main/contract/apps.ts';
-import { Failure } from '../../main/contract/problem.ts';
 import { appHandlers } from '../../main/control/app-handlers.ts';
+import { Tokens } from '../../main/endpoint/tokens.ts';
 import { Redactor } from '../../main/secrets/redactor.ts';
 import { Vault } from '../../main/secrets/vault.ts';
 import { openStore } from '../../main/store/store.ts';
@@ -16,22 +15,6 @@ import { scratch } from '../support/scratch.ts';
 
 export const FIXTURES = fileURLToPath(new URL('../data/client-configs', import.meta.url));
 export const read = (file) => readFileSync(file, 'utf8');
-
-function tokenTable() {
-  const agents = [];
-  let made = 0;
-  return {
-    agents,
-    list: () => agents,
-    create(name, profile = null) {
-      if (agents.some((agent) => agent.name === name)) throw new Failure({ code: 'taken', message: 'Taken.', fix: '' });
-      const secret = `pb_${randomBytes(24).toString('base64url')}`;
-      agents.push({ name, profile, createdAt: ++made, lastSeen: null, secret });
-      return secret;
-    },
-    revoke: (name) => void agents.splice(0, Infinity, ...agents.filter((agent) => agent.name !== name)),
-  };
-}
 
 /**
  * The app calls over a real store, vault and agent.yaml, for a user whose HOME is empty. No gateway runs, so no
@@ -44,10 +27,13 @@ export function workplace({ platform = 'linux', env: extra = (_home) => ({}) } =
   const env = { HOME: home, USERPROFILE: home, ...extra(home) };
   const store = openStore(own);
   const redactor = new Redactor();
-  const tokens = tokenTable();
+  const tokens = new Tokens(store);
   const catalog = new Catalog({ store, redactor, board: boardListing });
   const address = { port: 7342, command: process.execPath };
-  onTestFinished(() => store.close());
+  onTestFinished(() => {
+    tokens.save();
+    store.close();
+  });
 
   function open(passphrase) {
     const vault = new Vault({ home: own, env: { PATCHBAY_PASSPHRASE: passphrase }, redactor });
@@ -75,6 +61,11 @@ export function workplace({ platform = 'linux', env: extra = (_home) => ({}) } =
       mkdirSync(dirname(file), { recursive: true });
       writeFileSync(file, typeof content === 'string' ? content : JSON.stringify(content, null, 2));
       return file;
+    },
+    /** The token that a file holds, and the agent that it lets in. */
+    tokenIn(file) {
+      const [secret] = /pb_[\w-]+/.exec(read(file));
+      return { secret, agent: tokens.authenticate(secret) };
     },
     yaml: () => read(join(own, 'agent.yaml')),
     spec: (name) => place.configuration.plans.find((plan) => plan.name === name).spec,

@@ -23,6 +23,9 @@ export interface Context {
   inputs: Json[];
 }
 
+/** For an entry that counts on the folder its agent was started in. */
+export const WHICH_FOLDER: Piece = { kind: 'question', label: 'The project folder', hint: 'folder', secret: false };
+
 type Span = Range & { piece: Piece };
 
 const overlaps = (a: Range, b: Range): boolean => a.start < b.end && b.start < a.end;
@@ -33,6 +36,7 @@ function pieceFor(variable: Variable, inSecret: boolean, context: Context): Piec
   const { kind, name } = variable;
   const known = kind === 'builtin' ? context.builtins.get(name) : undefined;
   if (known !== undefined) return { kind: 'text', text: known };
+  if (kind === 'builtin' && /^(workspace(Folder|Root)|CLAUDE_PROJECT_DIR)$/.test(name)) return WHICH_FOLDER;
 
   const input: JsonObject = kind === 'input' ? objectOf(context.inputs.find((item) => objectOf(item).id === name)) : {};
   const secret = input.password === true || inSecret || (kind !== 'builtin' && namesSecret(name));
@@ -132,11 +136,12 @@ export function inPieces(server: FoundServer, context: Context): FoundServer<Pie
 
   // A secret that one place gives away by its name may stand unnamed in another.
   const known = new Set<string>();
-  mapValues(split([]), (pieces) => {
+  const first = split([]);
+  mapValues(first, (pieces) => {
     for (const piece of pieces) {
       if (piece.kind === 'secret' && piece.text.length >= SHORTEST_FRAGMENT && /[^a-z]/.test(piece.text))
         known.add(piece.text);
     }
   });
-  return split([...known]);
+  return known.size > 0 ? split([...known]) : first;
 }

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join, posix, sep, win32 } from 'node:path';
 import { type FoundServer, programOf } from './found-server.ts';
-import type { Piece } from './pieces.ts';
+import { type Piece, WHICH_FOLDER } from './pieces.ts';
 
 type Server = FoundServer<Piece[]>;
 
@@ -37,11 +37,7 @@ function needsFolder(server: Server, folder: string | undefined): boolean {
  * given it, or asks for it. Any other entry stays free of it, and is the same server in every project.
  */
 export function anchored(server: Server, folder: string | undefined): Server {
-  const base: Piece[] = [
-    folder === undefined
-      ? { kind: 'question', label: 'The folder that its relative paths start from', hint: 'folder', secret: false }
-      : { kind: 'text', text: folder },
-  ];
+  const base: Piece[] = [folder === undefined ? WHICH_FOLDER : { kind: 'text', text: folder }];
   const absolute = (pieces: Piece[] | undefined): Piece[] | undefined => {
     const lead = leadOf(pieces);
     if (!pieces || !isRelative(lead)) return pieces;

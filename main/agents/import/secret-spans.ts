@@ -9,9 +9,9 @@ const IMAGE = /^[a-z][a-z\d-]*:(?:latest|stable|main|v?\d+(?:\.\d+)*)$/;
 
 /** What an import must move whole, where a part would do for recognising it in a log. */
 const WHOLE = [
-  /:\/\/[^\s/:@]*:(?!\d+[/?#])(?<value>[^\s@"']+)@/dg,
+  /:\/\/[^\s/:@]*:(?!\d+[/?#])(?<value>[^\s@"']{1,512})@/dg,
   /^[\w.-]+:(?<value>[^\s/]\S*)@(?:tcp|unix)\(/dg,
-  /(?:^|;) *(?<key>[\w ]{1,40}?) *= *(?<value>[^;"'=]+)(?=;|(?<=;.*)$)/dg,
+  /(?:^|;) ?(?<key>\w[\w ]{0,40})= ?(?<value>[^;"'=]+)(?=;|(?<=;.*)$)/dg,
   /(?<![\w.-])(?<key>[\w.-]+)(?:'\s*:\s*| +)(?<quote>["'])(?<value>(?:(?!\k<quote>).)+)\k<quote>/dg,
   /\\"(?<key>[\w.-]+)\\"\s*:\s*\\"(?<value>[^"\\]+)/dg,
   // A placeholder's spaces do not end it.

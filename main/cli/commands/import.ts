@@ -113,7 +113,10 @@ export function register(program: Command, session: Session): void {
         say(`Imported ${count}. Run \`patchbay connect\` to point your agents at Patchbay.`);
         for (const { name, questions } of result.servers) {
           for (const open of questions.filter((question) => question.default === null)) {
-            say(`${name} waits for ${open.place}. Run \`patchbay secret set ${open.name}\`.`);
+            const fix = open.secret
+              ? `Run \`patchbay secret set ${open.name}\``
+              : `Replace \${${open.name}} in agent.yaml`;
+            say(`${name} waits for ${open.place}. ${fix}.`);
           }
         }
       }
