@@ -216,8 +216,8 @@ export class Supervisor {
     return {
       soleParty: sole?.party,
       gap: () => this.refresh(),
-      // While it starts, the failing handshake reports the loss, or tries another transport.
-      lost: (problem) => this.#running && this.#lose(current(), new Failure(problem)),
+      // A handshake that is under way reports the loss itself, or tries another transport.
+      lost: (problem) => this.#lister && this.#lose(current(), new Failure(problem)),
       notified: (method, params) => {
         if (this.#link !== current()) return;
         if (method.endsWith('/list_changed')) this.refresh();

@@ -1,3 +1,4 @@
+import { fileURLToPath } from 'node:url';
 import { describe, expect, test } from 'vitest';
 import { Agent, textOf } from '../support/agent.ts';
 import { startGateway } from '../support/gateway.ts';
@@ -176,3 +177,16 @@ test('a legacy "visit this page" error becomes input_required for a modern agent
     data: { elicitations },
   });
 });
+
+test.each([{}, { legacy: 'reject' }])(
+  'one SDK process with the options %j serves agents of both generations',
+  async (options) => {
+    const args = [fileURLToPath(new URL('../fixtures/sdk-server.js', import.meta.url)), JSON.stringify(options)];
+    const gateway = await startGateway({ servers: [{ name: 'sdk', command: process.execPath, args }] });
+    const answers = [];
+    for (const era of ['modern', 'legacy', 'modern']) {
+      answers.push(await (await Agent.connect(gateway, { era, name: era })).json('sdk__confirm'));
+    }
+    expect(answers).toEqual(['modern', 'legacy', 'modern'].map((by) => ({ by, pid: answers[0].pid })));
+  },
+);

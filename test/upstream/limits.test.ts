@@ -1,3 +1,4 @@
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { connect } from 'node:net';
@@ -74,4 +75,20 @@ test('a flood of notifications at a reader that has stalled is dropped', async (
     .toMatchObject([{ outcome: 'ok' }]);
   expect(await (await Agent.connect(gateway)).text('toy__echo')).toBe('toy');
   expectBoundedMemory(gateway);
+});
+
+// A limit on the size of files makes every write fail, as a full disk does.
+test.runIf(process.platform === 'linux')('a full disk stops no call and no server', async () => {
+  const gateway = await startGateway({ servers: [localToy('toy')] });
+  execFileSync('prlimit', ['--pid', String(gateway.run.child.pid), '--fsize=0']);
+  const agent = await Agent.connect(gateway);
+  await agent.call('toy__grow', { name: 'fresh' });
+  await agent.call('toy__crash').catch(() => {});
+  expect(await agent.text('toy__echo')).toBe('toy');
+
+  gateway.configure([localToy('toy'), localToy('added')]);
+  await gateway.until('added', 'ready');
+  expect(await agent.text('added__echo')).toBe('added');
+  await expect.poll(async () => JSON.stringify(await gateway.control('log.list'))).toContain('could not be saved');
+  expect(await gateway.stop()).toBe(0);
 });

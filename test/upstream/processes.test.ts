@@ -1,4 +1,4 @@
-import { mkdirSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { Agent } from '../support/agent.ts';
@@ -116,4 +116,16 @@ onPosix('a launcher that only the login shell knows is found, and finds node its
     env: { PATH: '/nonexistent', SHELL: shell },
   });
   expect((await (await Agent.connect(gateway)).json('toy__info')).env.PATH).toContain(bin);
+});
+
+onPosix('a container that outlives its `docker run` is stopped by its label', async () => {
+  const folder = scratch();
+  const [docker, calls] = [join(folder, 'docker'), join(folder, 'calls')];
+  const standIn = `#!/bin/sh\necho "$@" >> '${calls}'\ncase $1 in run) node '${TOY}'; sleep 60;; ps) echo c0ffee;; esac\n`;
+  writeFileSync(docker, standIn, { mode: 0o755 });
+  const gateway = await startGateway({ servers: [{ name: 'toy', command: docker, args: ['run', '-i', 'image'] }] });
+  await gateway.stop();
+  expect(readFileSync(calls, 'utf8')).toMatch(
+    /^run --label (\S+) -i image\nps --quiet --filter label=\1\nkill c0ffee\n$/,
+  );
 });

@@ -4,6 +4,7 @@ import type { StdioSpec } from '../../config/server-plan.ts';
 import { messageOf } from '../../contract/problem.ts';
 import type { Collection } from '../../store/store.ts';
 import { childEnvironment } from './child-environment.ts';
+import { type Container, labelContainer, stopContainer } from './containers.ts';
 import { endProcesses } from './end-processes.ts';
 import { launch } from './launch.ts';
 import { familyOf, type ProcessEntry, type ProcessIdentity, readProcessTable } from './process-table.ts';
@@ -14,10 +15,14 @@ export interface Child {
   stop(): Promise<void>;
 }
 
-interface ChildRecord {
+interface Footprint {
+  family: ProcessIdentity[];
+  container: Container | undefined;
+}
+
+interface ChildRecord extends Footprint {
   /** The gateway or command that started it. */
   owner: ProcessIdentity;
-  family: ProcessIdentity[];
 }
 
 const EOF_GRACE_MS = 500;
@@ -25,7 +30,7 @@ const identify = ({ pid, started }: ProcessIdentity): ProcessIdentity => ({ pid,
 
 /** Starts servers' processes, and keeps a record of them so that a later start can end what a crash left behind. */
 export class Children {
-  readonly #families = new Map<number, ProcessIdentity[]>();
+  readonly #running = new Map<number, Footprint>();
   #owner: Promise<ProcessIdentity | undefined> | undefined;
   #swept: Promise<void> | undefined;
   #reading: Promise<ProcessEntry[]> | undefined;
@@ -36,27 +41,30 @@ export class Children {
     readonly warn: (message: string) => void,
   ) {}
 
-  async start(spec: StdioSpec): Promise<Child> {
+  async start(entry: StdioSpec): Promise<Child> {
+    const { spec, container } = labelContainer(entry);
     await this.#swept;
-    const child = await launch(spec, childEnvironment(await this.environment(), spec.env, process.platform));
+    const env = childEnvironment(await this.environment(), spec.env, process.platform);
+    const child = await launch(spec, env);
     child.on('error', (error) => this.warn(`${spec.command} failed: ${error.message}`));
     const pid = Number(child.pid);
     const recorded = readProcessTable(pid).then((table) => {
-      this.#families.set(pid, table.filter((entry) => entry.pid === pid).map(identify));
+      this.#running.set(pid, { family: table.filter((row) => row.pid === pid).map(identify), container });
       return this.#save(pid);
     });
     let stopping: Promise<void> | undefined;
-    return { process: child, stop: () => (stopping ??= recorded.then(() => this.#stop(child, pid))) };
+    return { process: child, stop: () => (stopping ??= recorded.then(() => this.#stop(child, pid, env))) };
   }
 
   /** Notes the processes that launchers such as npx have started, which may outlive them. */
   async survey(): Promise<void> {
-    if (this.#families.size === 0) return;
+    if (this.#running.size === 0) return;
     const table = await this.#table();
-    for (const [pid, known] of this.#families) {
+    for (const [pid, footprint] of this.#running) {
+      const known = footprint.family;
       const family = familyOf(table, known).map(identify);
       if (family.every((member) => known.some((one) => one.pid === member.pid))) continue;
-      this.#families.set(pid, family);
+      footprint.family = family;
       await this.#save(pid);
     }
   }
@@ -74,21 +82,32 @@ export class Children {
       table.some(({ pid, started }) => pid === owner.pid && started === owner.started);
     const abandoned = records.filter(([, { owner }]) => !runs(owner));
     await endProcesses(abandoned.flatMap(([, { family }]) => family));
+    const containers = abandoned.flatMap(([, { container }]) => container ?? []);
+    if (containers.length > 0)
+      await this.#stopContainers(containers, childEnvironment(await this.environment(), {}, process.platform));
     for (const [key] of abandoned) this.#write(() => this.records.delete(key));
   }
 
-  async #stop(child: ChildProcessWithoutNullStreams, pid: number): Promise<void> {
+  async #stop(child: ChildProcessWithoutNullStreams, pid: number, env: NodeJS.ProcessEnv): Promise<void> {
     // Before anything ends, while those that left the group can still be traced to their parents.
     await this.survey();
     child.stdin.end();
     if (child.exitCode === null && child.signalCode === null) {
       await once(child, 'exit', { signal: AbortSignal.timeout(EOF_GRACE_MS) }).catch(() => {});
     }
-    await endProcesses(this.#families.get(pid) ?? [], process.platform === 'win32' ? undefined : pid);
+    const { family = [], container } = this.#running.get(pid) ?? {};
+    await endProcesses(family, process.platform === 'win32' ? undefined : pid);
+    // An engine's client that ended well has seen its container end.
+    if (container && child.exitCode !== 0) await this.#stopContainers([container], env);
     child.kill('SIGKILL');
     for (const stream of [child.stdin, child.stdout, child.stderr]) stream.destroy();
-    this.#families.delete(pid);
+    this.#running.delete(pid);
     this.#write(() => this.records.delete(`${process.pid}/${pid}`));
+  }
+
+  async #stopContainers(containers: Container[], env: NodeJS.ProcessEnv): Promise<void> {
+    const warn = (error: unknown) => this.warn(`A server's container may still be running: ${messageOf(error)}`);
+    await Promise.all(containers.map((container) => stopContainer(container, env).catch(warn)));
   }
 
   /** Servers start and stop in crowds, and one reading serves a whole crowd. */
@@ -103,9 +122,9 @@ export class Children {
   async #save(pid: number): Promise<void> {
     this.#owner ??= readProcessTable(process.pid).then((table) => table.find((entry) => entry.pid === process.pid));
     const owner = await this.#owner;
-    const family = this.#families.get(pid);
-    if (owner && family)
-      this.#write(() => this.records.put(`${process.pid}/${pid}`, { owner: identify(owner), family }));
+    const footprint = this.#running.get(pid);
+    if (!owner || !footprint) return;
+    this.#write(() => this.records.put(`${process.pid}/${pid}`, { ...footprint, owner: identify(owner) }));
   }
 
   /** A full disk must not keep a server from starting or stopping. */
