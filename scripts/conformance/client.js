@@ -16,6 +16,7 @@ import { playScenario } from './client-scenario.js';
 const pathOf = (relative) => fileURLToPath(new URL(relative, import.meta.url));
 const SUITE = pathOf('../../node_modules/@modelcontextprotocol/conformance');
 const RESULTS = pathOf('../../test-results/conformance-client');
+const DRIVER = fileURLToPath(new URL('./client-driver.js', import.meta.url));
 
 /** Scenarios in which the gateway must give up, and for which reason: giving up for another would pass them too. */
 const REFUSALS = {
@@ -51,7 +52,7 @@ async function runSuite({ node, gateway, token, revision, scenarios, folder }) {
   rmSync(folder, { recursive: true, force: true });
   mkdirSync(folder, { recursive: true });
   const log = openSync(join(folder, 'suite.log'), 'w');
-  const driver = `"${process.execPath}" "${pathOf('client-driver.js')}" http://127.0.0.1:${runner.address().port}`;
+  const driver = `"${process.execPath}" "${DRIVER}" http://127.0.0.1:${runner.address().port}`;
   const args = ['client', '--command', driver, '--requirements', revision, '--timeout', '240000', '-o', folder];
   await once(spawn(node, [join(SUITE, 'dist/index.js'), ...args], { stdio: ['ignore', log, log] }), 'exit');
   runner.close().closeAllConnections();

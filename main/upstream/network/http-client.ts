@@ -10,8 +10,6 @@ import type { NetworkOptions } from './options.ts';
 import { Spellings } from './redirects.ts';
 import { openRoute, type Route } from './route.ts';
 
-export type { HttpRequest, Receiver, ResponseHeaders } from './exchange.ts';
-
 export interface HttpClient {
   /** Sends to the server's own origin, and to no other. */
   send(request: HttpRequest, receiver: Receiver): { abort(): void };

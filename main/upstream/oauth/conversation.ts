@@ -16,7 +16,7 @@ export interface Line {
 }
 
 /** Text from a provider, fit to be shown. */
-export const quoted = (text: string, { redactor }: Line): string =>
+const quoted = (text: string, { redactor }: Line): string =>
   redactor.scrub(text).replace(/\s+/g, ' ').slice(0, 300).replace(/\.$/, '');
 
 /** The provider's own words for a refusal. */
