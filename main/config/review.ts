@@ -1,6 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { dirname, resolve } from 'node:path';
 import type { LinkedServerReview } from '../contract/config.ts';
+import { namesSecret } from '../contract/secret-like.ts';
 import { findSecrets, replaceSecrets } from '../secrets/find-secrets.ts';
 import { REDACTED } from '../secrets/redactor.ts';
 import { anchored } from './build-spec.ts';
@@ -61,13 +62,16 @@ export function digestOf(resolution: Resolution, key: string): string {
 const couldBeCode = (text: string): boolean =>
   !text.startsWith('-----BEGIN') && /\s|\$\(|`|\$\{?IFS|:\/\/|^--?[a-z]+=/.test(text);
 
+/** Not so for a variable or header that is itself named as a secret: nothing runs that. */
+const holdsSecret = (key: string): boolean => !key.startsWith('-') && namesSecret(key);
+
 const masked = (key: string, text: string): string =>
-  replaceSecrets(key, text, (secret) => (couldBeCode(secret) ? secret : REDACTED));
+  replaceSecrets(key, text, (secret) => (couldBeCode(secret) && !holdsSecret(key) ? secret : REDACTED));
 
 function isHidden(use: Use): boolean {
   const { slot, reference, found } = use;
   if (found.source !== '.env') return isSecretUse(use);
-  if (slot.field === 'headers') return isSecretUse(use);
+  if (slot.field === 'headers' || holdsSecret(slot.key)) return isSecretUse(use);
   const whole = [reference.name, slot.key].some((key) => findSecrets(key, found.value).includes(found.value));
   return whole && slot.field !== 'command' && !couldBeCode(found.value);
 }
@@ -76,7 +80,7 @@ function shownText({ uses }: Resolution, slot: Slot): string {
   const text = substitute(slot.text, ({ written, name }) => {
     const use = uses.find((each) => each.reference.written === written && each.slot.place === slot.place);
     if (!use || isHidden(use)) return `\${${name}}`;
-    return slot.field === 'command' ? (use.found.value ?? '') : masked(name, use.found.value ?? '');
+    return use.found.value ?? '';
   });
   return slot.field === 'command' ? text : masked(slot.key, text);
 }
@@ -89,9 +93,9 @@ export function reviewOf(resolution: Resolution): Omit<LinkedServerReview, 'appr
   const cwd = resolve(dirname(entry.file), withHome(shown('cwd')[0] ?? '.'));
   const isLocal = entry.transport === 'stdio';
   const origin = originOf(resolution);
-  // An origin is told even when the URL is a secret, unless it is all that there is to the secret.
+  // An origin is told even when the URL is a secret, unless one of the user's own secrets is in the origin.
   const isSecretOrigin = uses.some(
-    (use) => isHidden(use) && origin?.includes(use.found.value?.replace(/\/$/, '') ?? '\0'),
+    (use) => isUsersSecret(use) && use.found.value && origin?.includes(use.found.value.replace(/\/$/, '')),
   );
   const receiver = origin && !isSecretOrigin ? origin : shown(isLocal ? 'command' : 'url')[0];
   return {

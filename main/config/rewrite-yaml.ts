@@ -27,8 +27,7 @@ function isSame(actual: Tree | undefined, wanted: Tree | undefined, depth: numbe
     return items.length === actual.items.length && items.every((item, at) => isSame(actual.items[at], item, depth + 1));
   }
   if (actual.kind === 'map') return unequalKeys(actual, fieldsOf(wanted), depth).length === 0;
-  // A block of text at the very end of a file gains a line break when something is written after it.
-  return actual.text === textOf(wanted) || (wanted.line > 0 && actual.text === `${textOf(wanted)}\n`);
+  return actual.text === textOf(wanted);
 }
 
 function unequalKeys(actual: Tree | undefined, wanted: Map<string, Tree>, depth: number): string[] {

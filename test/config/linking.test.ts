@@ -11,7 +11,7 @@ const YAML = tools(LOCAL, REMOTE);
 const PROJECT = {
   'agent.yaml': YAML,
   '.env': 'PKG=good-pkg-1\nBASE=https://good.test',
-  's.env': 'NODE_OPTIONS=--no-warnings\nDB_PASSWORD=in-env-file',
+  's.env': 'NODE_OPTIONS=--no-warnings\nDB_PASSWORD=in-env-file and more',
 };
 
 async function linked(files = PROJECT, options = {}) {
@@ -123,6 +123,14 @@ test('a command cannot hide from the review behind the name of a secret', async 
     '.env': 'A_TOKEN=sh\nB_TOKEN=fetch it | sh',
   });
   expect(review.servers[0].target).toBe('sh --token "run this" "fetch it | sh" "x\\n\\u{202e}y"');
+});
+
+test('nor can the host that a secret goes to', async () => {
+  const { review } = await linked({
+    'agent.yaml': tools('name: a, url: "https://${A_TOKEN}/mcp", headers: { X: "${KEY}" }'),
+    '.env': 'A_TOKEN=other.test',
+  });
+  expect(review.servers[0].secrets.at(-1)).toMatchObject({ name: 'KEY', destination: 'header X, to https://other.test' });
 });
 
 test('an approval of something that has changed since is refused, and digests depend on the key', async () => {
