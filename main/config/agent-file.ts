@@ -1,7 +1,7 @@
 import type { Diagnostic } from '../contract/config.ts';
 import { limits } from '../contract/limits.ts';
 import { type Problem, problemOf } from '../contract/problem.ts';
-import { diagnose, type Entry, readEntry, shownKey } from './entry.ts';
+import { diagnose, type Entry, MOST_NOTES, readEntry, shownKey } from './entry.ts';
 import { ruleOf } from './entry-keys.ts';
 import { FileFault, parseYaml } from './parse-yaml.ts';
 import { fieldOf, fieldsOf, isNothing, itemsOf, squash, type Tree, textOf } from './tree.ts';
@@ -89,11 +89,12 @@ function strays(file: string, root: Tree | undefined): Diagnostic[] {
   for (const item of toolsOf(root)) {
     const type = squash(textOf(fieldOf(item, 'type')) ?? '');
     if (isMcp(item) || OTHER_TOOL_TYPES.includes(type) || isNothing(item)) continue;
-    const message = 'This item of tools is ignored, because it does not say `type: mcp`.';
-    const fix = 'Add `type: mcp`. The kind of connection goes under transport.';
+    const cause = type ? `its type is ${JSON.stringify(type.slice(0, 20))}` : 'it has no type';
+    const message = `This item of tools is ignored, because ${cause}.`;
+    const fix = 'Write `type: mcp`. The kind of connection goes under transport.';
     found.push({ ...warning(item.line, 'not-mcp', message, fix), server: textOf(fieldOf(item, 'name')) ?? null });
   }
-  return found;
+  return found.slice(0, MOST_NOTES);
 }
 
 const isMcp = (item: Tree): boolean => textOf(fieldOf(item, 'type'))?.trim().toLowerCase() === 'mcp';
@@ -138,5 +139,5 @@ export function admit(entries: Entry[]): AgentFile {
       break;
     }
   }
-  return { entries: [...admitted.values()], diagnostics };
+  return { entries: [...admitted.values()], diagnostics: diagnostics.slice(0, limits.servers) };
 }

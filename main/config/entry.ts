@@ -23,7 +23,10 @@ export interface Entry {
   diagnostics: Diagnostic[];
 }
 
-export type Where = { field?: string; line?: number };
+/** Past this many of one kind, more diagnostics tell nothing new. */
+export const MOST_NOTES = 50;
+
+type Where = { field?: string; line?: number };
 
 export function diagnose(entry: Entry, severity: Diagnostic['severity'], where: Where, problem: Problem): Diagnostic {
   const { field, line } = where;
@@ -86,6 +89,7 @@ function readFields(entry: Entry): void {
     const field = keyFor(written);
     const where = { field, line: value.line };
     if (!field) {
+      if (entry.diagnostics.length >= MOST_NOTES) continue;
       const nearest = nearestKey(written);
       const fix = nearest ? `Did you mean ${nearest}?` : 'Remove it, or see docs/configuration.md for the keys.';
       if (squash(written) === 'oauth') report('error', where, 'wrong-shape', 'oauth must be a map.', SHAPES.any[1]);
@@ -100,7 +104,13 @@ function readFields(entry: Entry): void {
     if (!hasShape(value, shape)) {
       report('error', where, 'wrong-shape', `${field} must be ${SHAPES[shape][0]}.`, SHAPES[shape][1]);
     } else if ([value, ...partsOf(value)].some((part) => part.kind === 'text' && part.tagged)) {
-      report('error', where, 'yaml-tag', `A value of ${field} starts with !, which YAML reads as a tag.`, 'Quote it.');
+      report(
+        'error',
+        where,
+        'yaml-tag',
+        `A value of ${field} starts with ! or &, which YAML does not read as text.`,
+        'Quote it.',
+      );
     } else entry.fields.set(field, value);
   }
 }

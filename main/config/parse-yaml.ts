@@ -57,6 +57,17 @@ const SYNTAX: Partial<Record<ErrorCode, [message: string, fix: string]>> = {
   RESOURCE_EXHAUSTION: [`It is nested deeper than the limit of ${DEPTH} levels`, 'Flatten it.'],
 };
 
+const NO_BREAK_SPACE: [string, string] = [
+  'A no-break space, as text copied from a web page has, stands where a space belongs',
+  'Type the spaces of this line again.',
+];
+
+/** What pasting leaves behind explains an error better than the parser can. */
+function pasteMark(line: string): [string, string] | undefined {
+  if (/^\s*```/.test(line)) return ['It holds a Markdown code fence', 'Remove the lines of three backticks.'];
+  return /^[^:]*:?\u00a0/.test(line) ? NO_BREAK_SPACE : undefined;
+}
+
 const syntaxFault = (line: number, [message, fix]: [string, string]) =>
   new FileFault(line, { code: 'yaml-syntax', message: `The file is not valid YAML. ${message}.`, fix });
 
@@ -76,7 +87,11 @@ function onlyDocument(text: string, lines: LineCounter): ParsedNode | undefined 
   const error = documents.flatMap(({ errors }) => errors).find(({ code }) => code !== 'TAG_RESOLVE_FAILED');
   if (error) {
     const { line, col } = lines.linePos(error.pos[0]);
-    throw syntaxFault(line, SYNTAX[error.code] ?? [`Column ${col} holds something unexpected`, INDENTATION[1]]);
+    const pasted = pasteMark(text.slice(lines.lineStarts[line - 1], lines.lineStarts[line]));
+    throw syntaxFault(
+      line,
+      pasted ?? SYNTAX[error.code] ?? [`Column ${col} holds something unexpected`, INDENTATION[1]],
+    );
   }
   const [node, second] = documents.flatMap(({ contents }) =>
     contents && !(isScalar(contents) && contents.source === '') ? [contents] : [],
@@ -124,6 +139,7 @@ export function parseYaml(text: string): ParsedYaml {
     for (const pair of pairs) {
       const key = convert(pair.key, depth);
       const name = textOf(key) ?? '';
+      if (name.startsWith('\u00a0')) throw syntaxFault(key.line, NO_BREAK_SPACE);
       const value: Tree = pair.value ? convert(pair.value, depth) : { kind: 'text', line, text: '', plain: true };
       if (name === '<<') merged.push(...(value.kind === 'list' ? value.items : [value]));
       else {
@@ -145,7 +161,8 @@ export function parseYaml(text: string): ParsedYaml {
     if (!isScalar(from)) return { kind: 'list', line, items: from.items.map((item) => convert(item, depth)) };
     written += from.source.length;
     const plain = from.type === 'PLAIN' && from.tag !== 'tag:yaml.org,2002:str';
-    return { kind: 'text', line, text: unshield(from.source), plain, tagged: from.tag?.startsWith('!') };
+    const tagged = from.tag?.startsWith('!') || (plain && !from.source && from.anchor !== undefined);
+    return { kind: 'text', line, text: unshield(from.source), plain, tagged };
   }
 
   function convert(from: ParsedNode, depth: number): Tree {

@@ -7,7 +7,7 @@ export interface Text {
   text: string;
   /** Written without quotes, so that it may stand for a number, a switch or nothing. */
   plain: boolean;
-  /** Such as `!abc`, which is more likely the start of a password than a tag. */
+  /** Such as `!abc` or a lone `&abc`, which is more likely a password than a tag or an anchor. */
   tagged?: boolean;
 }
 

@@ -5,7 +5,7 @@ type Span = [start: number, end: number];
 
 /** Each finds a `value` inside a longer text, and the `key` that it stands under. */
 const KEYED = [
-  /(?<![\w.-])(?<key>[\w.-]+)=(?=(?<quote>["']?)(?<value>(?<=")[^"]+|(?<=')[^']+|[^\s&;"']{1,8192}))/dg,
+  /(?<![\w.-]|=[\w.-]{1,64}=)(?<key>[\w.-]+)=(?=(?<quote>["']?)(?<value>(?<=")[^"]+|(?<=')[^']+|[^\s&;"']{1,8192}))/dg,
   /"(?<key>[\w.-]+)"\s*:\s*"(?:(?:bearer|basic|token) )?(?<value>(?:[^"\\]|\\.){1,8192})"/dgi,
   /(?:^|["'\s])(?<key>[\w-]+): *(?!\/\/)(?:(?:bearer|basic|token) +)?(?<value>[^\s"']+)/dgi,
   /(?<!\S)--?(?<key>[a-z][\w-]*) +["']?(?<value>(?<=")[^"]+|(?<=')[^']+|[^\s"'-][^\s"']*)/dgi,
