@@ -62,14 +62,8 @@ export class Catalog extends EventEmitter<{ change: [] }> {
     return cached(views, `${style.key}/${profile === NOTHING}/${profile.name}`, () => {
       if (offer) return serverView(offer, style, profile);
       const memory = cached(this.#memories, profile.name, () => new Map());
-      return this.preview(profile, style, memory);
+      return mergedView(this.offersFor(profile), style, profile, memory);
     });
-  }
-
-  /** `/mcp` under a profile that need not be saved. */
-  preview(profile: Profile, style: Style, memory: UriMemory = new Map()): View {
-    const offers = this.offers().filter(({ server }) => allowsServer(profile, server));
-    return mergedView(offers, style, profile, memory);
   }
 
   allows(profile: string | null, server: string): boolean {
@@ -91,6 +85,10 @@ export class Catalog extends EventEmitter<{ change: [] }> {
   offers(): Offer[] {
     const servers = [...this.#offers.keys()].filter((server) => server !== BOARD).sort();
     return [BOARD, ...servers].flatMap((server) => this.offer(server) ?? []);
+  }
+
+  offersFor(profile: Profile): Offer[] {
+    return this.offers().filter(({ server }) => allowsServer(profile, server));
   }
 
   hasProfile(name: string): boolean {

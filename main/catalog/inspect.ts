@@ -48,8 +48,7 @@ export function inspect(catalog: Catalog, offer: Offer, profile: Profile, client
     ...rejected(kind),
   ];
   const promptNames = new Map([...offer.prompts()].map(([exposedName, { name }]) => [name, exposedName]));
-  const allowed = catalog.offers().filter((other) => allowsServer(profile, other.server));
-  const resources = new ResourceMap(allowed, new Map());
+  const resources = new ResourceMap(catalog.offersFor(profile), new Map());
 
   return {
     tools: [...tools, ...rejected('tools')],

@@ -5,7 +5,7 @@ const INVISIBLE = String.raw`(?![\t\n\r])[\p{Cc}\p{Cf}\p{Default_Ignorable_Code_
 const EMOJI_GLUE = String.raw`(?<=\p{Extended_Pictographic})[\uFE0E\uFE0F]|(?<=[#*0-9])\uFE0F(?=\u20E3)|(?<=[\p{Extended_Pictographic}\p{Emoji_Modifier}]\uFE0F?)\u200D(?=\p{Extended_Pictographic})`;
 
 /** Replaces each character that a model reads and a person does not see. */
-export function replaceInvisible(text: string, replace: (character: string) => string): string {
+function replaceInvisible(text: string, replace: (character: string) => string): string {
   if (!/[^\t\n\r -~]/.test(text)) return text;
   const pattern = new RegExp(`(?!${EMOJI_GLUE})${INVISIBLE}`, 'gu');
   return text.replace(pattern, replace);

@@ -7,7 +7,7 @@ import { joinMembers, membersOf } from './json-list.ts';
 import { cached, lazy } from './lazy.ts';
 import { prefixIn } from './names.ts';
 import type { Offer, ShownTool, Style } from './offer.ts';
-import { ownTools } from './own-tools.ts';
+import { ownDefinitions, ownRoutes } from './own-tools.ts';
 import { ResourceMap, type UriMemory } from './resource-map.ts';
 import type { View } from './view.ts';
 
@@ -40,10 +40,9 @@ export function mergedView(offers: readonly Offer[], style: Style, profile: Prof
     return offer && sectionOf(offer).callable.get(name);
   };
 
-  const own = lazy(() =>
-    ownTools({
-      searchMode: profile.search,
-      hasLongDescription: offers.some((offer) => sectionOf(offer).listed.some((tool) => tool.listed !== tool.whole)),
+  const own = lazy(() => ownDefinitions(profile, offers.map(sectionOf)));
+  const routes = lazy(() =>
+    ownRoutes(own(), {
       find,
       searchable: () =>
         offers.flatMap((offer) => (offer.server === BOARD ? [] : [...sectionOf(offer).callable.values()])),
@@ -61,7 +60,7 @@ export function mergedView(offers: readonly Offer[], style: Style, profile: Prof
   const membersBy = (definitions: (offer: Offer) => JsonObject[]) =>
     offers.map((offer) => membersOf(definitions(offer)));
   const parts: Record<ListKind, () => Buffer[]> = {
-    tools: () => [membersOf([...own().values()].map(({ definition }) => definition)), ...offers.map(toolMembers)],
+    tools: () => [membersOf(own()), ...offers.map(toolMembers)],
     prompts: () =>
       membersBy((offer) => [...offer.prompts()].map(([name, { definition }]) => ({ ...definition, name }))),
     resources: () =>
@@ -84,7 +83,7 @@ export function mergedView(offers: readonly Offer[], style: Style, profile: Prof
     get instructions() {
       return instructionsFor(offers, profile);
     },
-    tool: (name) => find(name)?.route ?? own().get(name)?.route,
+    tool: (name) => find(name)?.route ?? routes().get(name),
     prompt(exposedName) {
       const offer = byPrefix.get(prefixIn(exposedName));
       const prompt = offer?.prompts().get(exposedName);

@@ -1,6 +1,7 @@
+import type { Profile } from '../contract/policy.ts';
 import { type JsonObject, numberOf, stringifyJson } from '../protocol/json.ts';
 import { lazy } from './lazy.ts';
-import type { ShownTool } from './offer.ts';
+import type { Section, ShownTool } from './offer.ts';
 import type { ToolRoute } from './view.ts';
 
 const DEFAULT_RESULTS = 5;
@@ -52,26 +53,29 @@ const answer = (value: JsonObject): JsonObject => ({
 
 const refusal = (text: string): JsonObject => ({ content: [{ type: 'text', text }], isError: true });
 
+/** The tools that Patchbay itself adds to these servers' on `/mcp`. */
+export function ownDefinitions(profile: Profile, sections: readonly Section[]): JsonObject[] {
+  if (profile.search) return [SEARCH, DESCRIBE, CALL];
+  return sections.some(({ listed }) => listed.some((tool) => tool.listed !== tool.whole)) ? [DESCRIBE] : [];
+}
+
 /** The view that the tools answer from. It holds only what its audience may call. */
 interface Scope {
-  searchMode: boolean;
-  hasLongDescription: boolean;
   find(name: string): ShownTool | undefined;
   searchable(): ShownTool[];
   instructionsOf(server: string): string | undefined;
 }
 
-/** The tools that Patchbay itself adds to a view, by name. */
-export function ownTools(scope: Scope): Map<string, { definition: JsonObject; route: ToolRoute }> {
-  const tools = new Map<string, { definition: JsonObject; route: ToolRoute }>();
+/** The routes of those tools, by name. */
+export function ownRoutes(definitions: readonly JsonObject[], scope: Scope): Map<unknown, ToolRoute> {
   const index = lazy(async () => (await import('./search/tool-index.ts')).indexTools(scope.searchable()));
 
   function describe({ name }: JsonObject): JsonObject {
     if (typeof name !== 'string') return refusal('Give `name`, the full name of a tool, as a string.');
     const tool = scope.find(name);
     if (tool) return answer({ ...tool.whole, serverInstructions: scope.instructionsOf(tool.route.server) });
-    const own = tools.get(name);
-    return own ? answer(own.definition) : refusal('No tool has that name. Use the full name, as in SERVER__TOOL.');
+    const own = definitions.find((definition) => definition.name === name);
+    return own ? answer(own) : refusal('No tool has that name. Use the full name, as in SERVER__TOOL.');
   }
 
   async function search({ query, limit }: JsonObject): Promise<JsonObject> {
@@ -87,10 +91,7 @@ export function ownTools(scope: Scope): Map<string, { definition: JsonObject; ro
     });
   }
 
-  if (scope.searchMode) tools.set(SEARCH.name, { definition: SEARCH, route: { kind: 'local', run: search } });
-  if (scope.searchMode || scope.hasLongDescription) {
-    tools.set(DESCRIBE.name, { definition: DESCRIBE, route: { kind: 'local', run: describe } });
-  }
-  if (scope.searchMode) tools.set(CALL.name, { definition: CALL, route: { kind: 'indirect' } });
-  return tools;
+  const routeOf = (definition: JsonObject): ToolRoute =>
+    definition === CALL ? { kind: 'indirect' } : { kind: 'local', run: definition === SEARCH ? search : describe };
+  return new Map(definitions.map((definition) => [definition.name, routeOf(definition)]));
 }

@@ -12,7 +12,7 @@ const REMEMBERED_LENGTH = 2048;
 export type UriMemory = Map<string, string>;
 
 /** The original follows as written, so a template still expands. Hosts show an app only from a `ui://` URI. */
-export const qualify = (server: string, uri: string): string =>
+const qualify = (server: string, uri: string): string =>
   uri.startsWith(APP_SCHEME)
     ? `${APP_SCHEME}patchbay.${prefixOf(server)}/${uri.slice(APP_SCHEME.length)}`
     : `patchbay://${prefixOf(server)}/${uri}`;

@@ -1,25 +1,29 @@
 import type { AgentUsage, Profile, ToolAccess, Usage } from '../contract/policy.ts';
 import type { AgentInfo } from '../contract/tokens.ts';
-import { arrayOf, parseJson, stringOf } from '../protocol/json.ts';
-import { allowsServer, isDestructive, isListed, isReadOnly } from './access.ts';
+import { stringOf } from '../protocol/json.ts';
+import { isDestructive, isListed, isReadOnly } from './access.ts';
 import { type Catalog, styleOf } from './catalog.ts';
-import type { Style } from './offer.ts';
+import { membersOf } from './json-list.ts';
+import type { Section, Style } from './offer.ts';
+import { ownDefinitions } from './own-tools.ts';
 import { toolCapOf } from './quirks.ts';
 
 /** How a client reads `/mcp`. Most speak the legacy generation. */
 export const styleFor = (client: string | null): Style => styleOf({ server: undefined, client, era: 'legacy' });
 
-/** Models' tokenisers spend about one token on four bytes of such JSON, in English and Chinese alike. */
-export const estimateTokens = (json: Buffer): number => Math.round(json.length / 4);
+/** Tokenisers spend about one token on four bytes of such JSON. */
+export const estimateTokens = (bytes: number): number => Math.round(bytes / 4);
 
+/** Adds up the servers' cached shares, since the window asks this for every agent after every change. */
 export function usageOf(catalog: Catalog, profile: Profile, client: string | null): Usage {
-  const style = styleFor(client);
-  const list = catalog.preview(profile, style).list('tools');
-  const callable = catalog
-    .offers()
-    .filter(({ server }) => allowsServer(profile, server))
-    .reduce((sum, offer) => sum + offer.section(style, profile).callable.size, 0);
-  return { listed: arrayOf(parseJson(list.toString())).length, callable, tokens: estimateTokens(list) };
+  const sections = catalog.offersFor(profile).map((offer) => offer.section(styleFor(client), profile));
+  const own = ownDefinitions(profile, sections);
+  const total = (amount: (section: Section) => number) => sections.reduce((sum, one) => sum + amount(one), 0);
+  return {
+    listed: own.length + total(({ listed }) => listed.length),
+    callable: total(({ callable }) => callable.size),
+    tokens: estimateTokens(membersOf(own).length + total(({ members }) => members().length)),
+  };
 }
 
 export function agentUsageOf(catalog: Catalog, { name, profile, client, connected }: AgentInfo): AgentUsage {

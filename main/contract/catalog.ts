@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { returns } from './call.ts';
 
-export interface Repair {
+interface Repair {
   rule: string;
   reason: string;
 }

@@ -39,7 +39,7 @@ export function sampleCatalog(rows, afterEachServer = (_list: () => Buffer) => {
   }
   return {
     view,
-    tokens: (audience = {}) => estimateTokens(view(audience).list('tools')),
+    tokens: (audience = {}) => estimateTokens(view(audience).list('tools').length),
     search: async (query: string) =>
       (await view({ profile: 'search' }).tool('tool_search').run({ query, limit: 5 })).structuredContent.tools,
   };

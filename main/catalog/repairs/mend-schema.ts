@@ -5,9 +5,7 @@ import { targetsOf } from './refs.ts';
 import { relax } from './relax.ts';
 import type { Rule } from './rules.ts';
 import { mapItems, mapValues, without } from './shapes.ts';
-import { ANNOTATIONS, allowsType, everywhere, mapSubschemas, type Rewrite, someSchema } from './subschemas.ts';
-
-export const hasRefs = (schema: JsonObject): boolean => someSchema(schema, (node) => node.$ref !== undefined);
+import { ANNOTATIONS, allowsType, everywhere, mapSubschemas, type Rewrite } from './subschemas.ts';
 
 function dropBrokenRefs(schema: JsonObject): JsonObject {
   const targets = targetsOf(schema);

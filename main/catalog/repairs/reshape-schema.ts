@@ -1,6 +1,7 @@
 import { arrayOf, type JsonObject, objectOf, stringifyJson } from '../../protocol/json.ts';
 import type { Quirks } from '../quirks.ts';
 import { detachRefs, inlineRefs } from './inline-refs.ts';
+import { mendKeywords } from './keywords.ts';
 import { hasRootUnion, mergeRoot } from './merge-root.ts';
 import { relax } from './relax.ts';
 import type { Rule } from './rules.ts';
@@ -70,7 +71,8 @@ export function reshapeSchema(
     const rearranges = found.tuples || hasRootUnion(schema) || hasOddNames(schema);
     const detached = inlined ?? (rearranges ? detachRefs(schema) : schema);
     if (!detached) return { schema, notes };
-    schema = detached;
+    // A pointer may have led to something outside the schema's keywords, which was not mended with it.
+    schema = everywhere(detached, mendKeywords);
   }
   if (hasRootUnion(schema)) {
     ({ schema, notes } = mergeRoot(schema));
