@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { expect, test } from 'vitest';
 import { createHome, startGateway } from '../support/gateway.ts';
 import { SECRET } from './support.ts';
@@ -7,7 +8,7 @@ import { SECRET } from './support.ts';
 const server = {
   name: 'talker',
   command: process.execPath,
-  args: [join(import.meta.dirname, 'talking-server.js')],
+  args: [fileURLToPath(new URL('../fixtures/talking-server.js', import.meta.url))],
   env: { API_KEY: '${TALKER_KEY}' },
 };
 const start = () => startGateway({ servers: [server], env: { TALKER_KEY: SECRET } });
