@@ -89,6 +89,7 @@ describe('secrets', () => {
     [{ env: { DB: 'Server=db;User Id=me;Password=a b c;Encrypt=true' } }, 'a b c'],
     [{ env: { PASSWORD: 'pa${ss}word' } }, 'pa${ss}word'],
     [{ env: { PASSWORD: 'x<Y_Z>your-key' } }, 'x<Y_Z>your-key'],
+    [{ args: ['--header', 'Authorization:${H}'], env: { H: 'k-6' } }, 'k-6'],
     [{ env: { API_KEY: 123456789 } }, '123456789'],
     [{ env: { SLACK_WEBHOOK_URL: 'https://hooks.example.com/T/B/abc' } }, 'https://hooks.example.com/T/B/abc'],
     [{ env: { API_KEY: 'shared-key-1' }, args: ['shared-key-1'], description: 'Uses shared-key-1' }, 'shared-key-1'],

@@ -2,7 +2,7 @@ import { namesSecret } from '../../contract/secret-like.ts';
 import { type Json, type JsonObject, objectOf, stringOf } from '../../protocol/json.ts';
 import type { VariableSyntax } from '../apps.ts';
 import type { Range } from '../formats/format.ts';
-import { type FoundServer, mapValues, type Place } from './found-server.ts';
+import { type FoundServer, flagBefore, mapValues, type Place } from './found-server.ts';
 import { isPlaceholder, placeholderSpans } from './placeholders.ts';
 import { joined, secretSpans } from './secret-spans.ts';
 import { type Variable, variablesIn } from './variables.ts';
@@ -117,6 +117,18 @@ function piecesOf(text: string, place: Place, variables: Variable[], context: Co
   return copied < text.length ? [...pieces, { kind: 'text', text: text.slice(copied) }] : pieces;
 }
 
+/** The entry's own variables that an argument puts in a secret's place, as in `Authorization:${HEADER}`. */
+function secretVariables({ args, env }: FoundServer): string[] {
+  return args.flatMap((arg, index) => {
+    const references = [...arg.matchAll(/\$\{?(\w+)\}?/g)].filter(([, name = '']) => Object.hasOwn(env, name));
+    const filled = references.length > 0 ? arg.replace(/\$\{?\w+\}?/g, (written) => '_'.repeat(written.length)) : '';
+    const secrets = secretSpans(flagBefore(args, index), filled);
+    return references.flatMap(({ 1: name = '', index: start }) =>
+      secrets.some((secret) => overlaps(secret, { start, end: start + 1 })) ? [`env.${name}`] : [],
+    );
+  });
+}
+
 /** Splits each value of a server into plain text, secrets, variables and things to ask for. */
 export function inPieces(server: FoundServer, context: Context): FoundServer<Piece[]> {
   const variablesAt = (text: string, { at }: Place): Variable[] => {
@@ -131,8 +143,13 @@ export function inPieces(server: FoundServer, context: Context): FoundServer<Pie
       !server.env[name]?.includes(name);
     return variablesIn(text, syntaxes).filter((variable) => !forCommand(variable));
   };
+  const disguised = secretVariables(server);
+  const named = ({ at, key }: Place) => ({
+    at,
+    key: disguised.includes(at) && !namesSecret(key) ? `${key}_secret` : key,
+  });
   const split = (known: string[]) =>
-    mapValues(server, (text, place) => piecesOf(text, place, variablesAt(text, place), context, known));
+    mapValues(server, (text, place) => piecesOf(text, named(place), variablesAt(text, place), context, known));
 
   // A secret that one place gives away by its name may stand unnamed in another.
   const known = new Set<string>();
