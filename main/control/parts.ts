@@ -85,8 +85,8 @@ export type Parts = ReturnType<typeof assemble>;
 export async function dismantle(parts: Parts): Promise<void> {
   parts.endpoint.stop();
   parts.approvals.stop();
-  parts.surroundings.signIns.stop();
   await Promise.all([parts.listener.close(), parts.configuration.stop(), parts.fleet.stop()]);
+  await parts.surroundings.signIns.stop();
   parts.tokens.save();
   for (const part of [parts.board, parts.activity, parts.logs, parts.vault, parts.store]) part.close();
 }

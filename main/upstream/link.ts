@@ -1,8 +1,8 @@
 import type { RemoteSpec, ServerSpec, StdioSpec } from '../config/server-plan.ts';
 import { Failure, type Problem } from '../contract/problem.ts';
-import type { JsonObject } from '../protocol/json.ts';
+import { arrayOf, type JsonObject, objectOf } from '../protocol/json.ts';
 import { ERROR, RpcError } from '../protocol/messages.ts';
-import { type Era, NEWEST_LEGACY_REVISION } from '../protocol/revisions.ts';
+import { type Era, MODERN_REVISION, NEWEST_LEGACY_REVISION } from '../protocol/revisions.ts';
 import { Connection, type ConnectionEvents } from './connection.ts';
 import { discover, initialize, type Line } from './handshake.ts';
 import type { Surroundings } from './surroundings.ts';
@@ -34,6 +34,12 @@ function isMismatch(error: unknown): boolean {
   const { status, mayHaveRun } = error.how;
   if (status === undefined) return mayHaveRun || error.problem.code === 'no-endpoint';
   return ![401, 403, 407, 429].includes(status);
+}
+
+function namesModern(error: unknown): boolean {
+  const answer = error instanceof LinkFailure ? error.how.answer : error;
+  if (!(answer instanceof RpcError) || answer.code !== ERROR.unsupportedVersion) return false;
+  return arrayOf(objectOf(answer.data).supported).includes(MODERN_REVISION);
 }
 
 /** One life of a server: its process, or its connections, from the first handshake until something breaks. */
@@ -135,10 +141,13 @@ export class Link {
     if (spec.protocol === 'legacy') return this.#openLegacy(spec, 'http');
     const modern = (timeoutMs?: number) => this.#attempt(spec, 'http', (connection) => discover(connection, timeoutMs));
     if (spec.protocol === 'modern') return modern();
+    let wasSilent = false;
     try {
       return await modern(DISCOVER_MS.http);
     } catch (error) {
       if (!isMismatch(error)) throw error;
+      if (namesModern(error)) return modern();
+      wasSilent = error instanceof Failure && error.problem.code === 'timeout';
     }
     try {
       const line = await this.#openLegacy(spec, 'http');
@@ -146,7 +155,8 @@ export class Link {
       return line;
     } catch (error) {
       // It is modern after all, and was only slow to say so.
-      if (error instanceof LinkFailure && error.how.answer?.code === ERROR.unsupportedVersion) return modern();
+      if (namesModern(error)) return modern();
+      if (wasSilent && isMismatch(error)) return modern(SECOND_HANDSHAKE_MS).catch(() => Promise.reject(error));
       throw error;
     }
   }

@@ -1,5 +1,6 @@
 import type { RemoteSpec } from '../../config/server-plan.ts';
 import { problemOf } from '../../contract/problem.ts';
+import { IDENTITY } from '../../protocol/identity.ts';
 import { objectOf, parseJson } from '../../protocol/json.ts';
 import { RpcError } from '../../protocol/messages.ts';
 import type { Credentials } from '../credentials.ts';
@@ -75,9 +76,9 @@ export class Remote {
     readonly credentials: Credentials | undefined,
   ) {
     this.url = new URL(spec.url);
-    this.#configured = Object.fromEntries(
-      Object.entries(spec.headers).map(([name, value]) => [name.toLowerCase(), value]),
-    );
+    const given = Object.entries(spec.headers).map(([name, value]) => [name.toLowerCase(), value]);
+    // Some firewalls refuse a request without one.
+    this.#configured = { 'user-agent': `${IDENTITY.name}/${IDENTITY.version}`, ...Object.fromEntries(given) };
   }
 
   send(request: RemoteRequest, response: RemoteResponse): Exchange {
