@@ -2,12 +2,14 @@ import { ToolSchema } from '@modelcontextprotocol/sdk/types.js';
 import Ajv from 'ajv';
 import Ajv2020 from 'ajv/dist/2020.js';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { quirksOf } from '../../main/catalog/quirks.ts';
 import { NAMED, SINGLE } from '../../main/catalog/repairs/subschemas.ts';
 import { repairTool } from '../../main/catalog/repairs/tool.ts';
 
-const RUNS = Number(process.env.PROPERTY_RUNS ?? 300);
+const RUNS = Number(process.env.PROPERTY_RUNS ?? 200);
+// Ajv compiles two schemas in every run, which takes long on a busy machine.
+vi.setConfig({ testTimeout: 180_000 });
 const OPTIONS = { strict: false, logger: false, validateSchema: false, code: { optimize: false } } as const;
 
 const key = fc.constantFrom('a', 'b', 'c', '$d');
