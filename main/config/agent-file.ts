@@ -119,7 +119,7 @@ export const tooManyServers: Problem = {
   fix: 'Remove some servers.',
 };
 
-export const nameTaken = (holder: Entry, file: string): Problem => ({
+const nameTaken = (holder: Entry, file: string): Problem => ({
   code: 'name-taken',
   message: `The name ${holder.name} is already used at ${holder.file}:${holder.line}, which keeps it. The entry in ${file} is not used.`,
   fix: 'Rename one of them.',

@@ -26,7 +26,7 @@ const ENCODINGS = new Map<string, BufferEncoding>([
   ['ascii', 'ascii'],
 ]);
 
-export const workingFolder = (values: EntryValues): string => values.path('cwd') ?? dirname(values.entry.file);
+const workingFolder = (values: EntryValues): string => values.path('cwd') ?? dirname(values.entry.file);
 
 /** As in HoloDeck, only `./` and `../` mark an argument as a path. */
 export const anchored = (word: string, cwd: string): string => (/^\.\.?\//.test(word) ? resolve(cwd, word) : word);

@@ -25,7 +25,7 @@ export interface StdioSpec extends CommonSpec {
   encoding: BufferEncoding;
 }
 
-export interface OAuthOptions {
+interface OAuthOptions {
   clientId?: string;
   clientSecret?: string;
   clientMetadataUrl?: string;

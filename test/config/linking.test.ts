@@ -130,7 +130,10 @@ test('nor can the host that a secret goes to', async () => {
     'agent.yaml': tools('name: a, url: "https://${A_TOKEN}/mcp", headers: { X: "${KEY}" }'),
     '.env': 'A_TOKEN=other.test',
   });
-  expect(review.servers[0].secrets.at(-1)).toMatchObject({ name: 'KEY', destination: 'header X, to https://other.test' });
+  expect(review.servers[0].secrets.at(-1)).toMatchObject({
+    name: 'KEY',
+    destination: 'header X, to https://other.test',
+  });
 });
 
 test('an approval of something that has changed since is refused, and digests depend on the key', async () => {

@@ -6,6 +6,7 @@ import { join } from 'node:path';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { serviceOf } from '../../main/secrets/keychain.ts';
 import { failure, loaded, tools } from '../config/support.ts';
+import { createHome } from '../support/gateway.ts';
 import { scratch } from '../support/scratch.ts';
 import { behavesAsVault, openVault } from './vaults.ts';
 
@@ -49,6 +50,14 @@ async function privateKeyring() {
   const lock = () =>
     send('org.freedesktop.Secret.Service.Lock', 'array:objpath:/org/freedesktop/secrets/collection/login');
   return { env, lock, unlock };
+}
+
+function silentBus() {
+  const path = join(scratch(), 'bus');
+  const sockets = [];
+  const server = createServer((socket) => sockets.push(socket.resume())).listen(path);
+  onTestFinished(() => void server.close());
+  return { env: { DBUS_SESSION_BUS_ADDRESS: `unix:path=${path}` }, sockets };
 }
 
 describe.runIf(process.platform === 'linux')('on the Secret Service', () => {
@@ -100,16 +109,22 @@ describe.runIf(process.platform === 'linux')('on the Secret Service', () => {
   });
 
   test('a keychain that never answers is given up on, with one call however many wait', async () => {
-    const path = join(scratch(), 'bus');
-    const sockets = [];
-    const silent = createServer((socket) => sockets.push(socket.resume())).listen(path);
-    onTestFinished(() => void silent.close());
-    const vault = openVault(scratch(), { DBUS_SESSION_BUS_ADDRESS: `unix:path=${path}` }, { deadlineMs: 300 });
+    const { env, sockets } = silentBus();
+    const vault = openVault(scratch(), env, { deadlineMs: 300 });
     const attempts = [...'ABCDEFGH'].map((name) => vault.get(name).catch(({ problem }) => problem.code));
     expect(new Set(await Promise.all(attempts))).toEqual(new Set(['keychain-timeout']));
     await expect(vault.set('A', 'value')).rejects.toMatchObject(failure('keychain-timeout'));
     await expect.poll(() => sockets.length).toBe(1);
     vault.close();
+    await once(sockets[0], 'close');
+  });
+
+  test('a call that hangs does not outlive a killed gateway', async () => {
+    const { env, sockets } = silentBus();
+    const servers = tools('name: a, command: "${KEY}"');
+    const run = createHome({ servers, env }).start(['serve', '--port', '0']);
+    await expect.poll(() => sockets.length).toBe(1);
+    run.child.kill('SIGKILL');
     await once(sockets[0], 'close');
   });
 });
