@@ -44,7 +44,7 @@ export async function startScratchGateway(servers) {
     status = await patchbay('status', '--json').catch((error) => error.stdout || '{}');
     const { url, servers: states } = JSON.parse(status);
     const isReady = ({ name }) => states.some((server) => server.name === name && server.state === 'ready');
-    if (url && servers.every(isReady)) return { url, home, patchbay, stop };
+    if (url && servers.every(isReady)) return { url, home, pid: child.pid, patchbay, stop };
   }
   await stop();
   throw new Error(`The gateway did not get ready.\n${status}\n${output}`);

@@ -16,6 +16,8 @@ export function wire(parts: Parts): void {
   fleet.on('listing', (server, listing) => catalog.put(server, listing));
   catalog.on('change', () => endpoint.announceChanges());
   surroundings.signIns.on('change', (server) => fleet.find(server)?.begin(!lazy));
+  // A later token of the same name must not inherit what this one was allowed.
+  tokens.on('revoked', ({ name }) => approvals.forget(name));
   // A single command's short-lived servers are no part of the gateway's history.
   if (lazy) return;
 

@@ -7,7 +7,9 @@ export function scrubJson(value: Json, redactor: Redactor): Json {
   return isObject(value) ? scrubObject(value, redactor) : value;
 }
 
-/** A copy with every known secret taken out of its strings. */
+/** A copy with every known secret taken out of its strings and keys. */
 export function scrubObject(value: JsonObject, redactor: Redactor): JsonObject {
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, item && scrubJson(item, redactor)]));
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [redactor.scrub(key), item && scrubJson(item, redactor)]),
+  );
 }

@@ -56,7 +56,11 @@ export class ToolCalls {
     }
     subject.tool = name;
     const route = this.parts.directory.view(exchange).tool(name) ?? (await this.#missing(exchange, name, subject));
-    if (route.kind === 'local') return { era: 'legacy', result: await route.run(objectOf(args)) };
+    if (route.kind === 'local') {
+      // These read the lists, so they wait for them as a list request does.
+      const settled = (await this.parts.directory.settledView(exchange)).tool(name);
+      return { era: 'legacy', result: await (settled?.kind === 'local' ? settled : route).run(objectOf(args)) };
+    }
     if (route.kind === 'server') return this.#callServer(exchange, name, route, params, subject);
 
     const { name: inner, arguments: innerArgs = {}, ...unknown } = objectOf(args);

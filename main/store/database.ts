@@ -12,6 +12,16 @@ export function connect(file: string, timeout: number): Database {
   return new DatabaseSync(file, { timeout });
 }
 
+/** The binding keeps a file open while statements live, so the log is folded in here: then the one file is a whole backup. */
+export function closeDatabase(database: Database): void {
+  try {
+    database.exec('PRAGMA busy_timeout = 0; PRAGMA wal_checkpoint(TRUNCATE)');
+  } catch {
+    // On a full disk the log stays beside the file, and is read at the next start.
+  }
+  database.close();
+}
+
 export function transaction<Result>(database: Database, work: () => Result): Result {
   database.exec('BEGIN IMMEDIATE');
   try {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { parseJson, stringifyJson } from '../protocol/json.ts';
-import { openDatabase, transaction } from './database.ts';
+import { closeDatabase, openDatabase, transaction } from './database.ts';
 
 const MIGRATIONS = [
   `CREATE TABLE records (
@@ -43,6 +43,6 @@ export function openStore(home: string): Store {
       delete: (key) => void remove.run(name, key),
     }),
     transaction: (work) => transaction(database, work),
-    close: () => database.close(),
+    close: () => closeDatabase(database),
   };
 }

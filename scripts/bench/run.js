@@ -1,4 +1,4 @@
-// npm run bench -- [calls|scale|search|board]
+// npm run bench -- [calls | scale | board | search FOLDER]
 import { availableParallelism, cpus } from 'node:os';
 import { importTypeScript } from '../import-typescript.js';
 import { buildCli } from '../scratch-gateway.js';
@@ -22,14 +22,15 @@ const PARTS = {
   board: () => importTypeScript(new URL('board.ts', import.meta.url)),
 };
 
-const asked = process.argv.slice(2);
+const asked = process.argv.slice(2, 3);
 if (!asked.every((name) => Object.hasOwn(PARTS, name))) {
-  console.error(`Usage: npm run bench -- [${Object.keys(PARTS).join('|')}]`);
+  console.error(`Usage: npm run bench -- [calls | scale | board | search FOLDER]`);
   process.exit(2);
 }
 buildCli();
 console.log(`Node ${process.version}, ${availableParallelism()} cores of ${cpus()[0].model}`);
-for (const name of asked.length > 0 ? asked : Object.keys(PARTS)) {
+// Search needs a folder of real tools, so it runs only when asked for.
+for (const name of asked.length > 0 ? asked : ['calls', 'scale', 'board']) {
   console.log(`\n${name}`);
   await PARTS[name]();
 }

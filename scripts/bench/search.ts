@@ -1,4 +1,4 @@
-// Times tool_search on 5,000 tools, and lists as 200 servers arrive: node scripts/bench/search.js FOLDER
+// Times tool_search on 5,000 tools, and lists as 200 servers arrive: npm run bench -- search FOLDER
 import { readRows, sampleCatalog } from './sample-catalog.ts';
 
 const REQUESTS = {
@@ -12,9 +12,9 @@ const REQUESTS = {
 };
 const ROUNDS = 100;
 
-const [folder] = process.argv.slice(2);
+const [folder] = process.argv.slice(3);
 if (!folder) {
-  console.error('Usage: node scripts/bench/search.js FOLDER, as for scripts/check-catalog.js');
+  console.error('Usage: npm run bench -- search FOLDER, as for scripts/check-catalog.js');
   process.exit(2);
 }
 const real = readRows(folder);

@@ -104,7 +104,7 @@ test.each([
   expect(toy.started).toEqual([]);
 });
 
-test.fails('a new token inherits no permission from a revoked one of its name', async () => {
+test('a new token inherits no permission from a revoked one of its name', async () => {
   const { gateway, waiting } = await withToy();
   await gateway.control('approval.setRule', { rule: { scope: 'server', server: 'toy' }, enabled: true });
   const call = (await Agent.connect(gateway)).call('toy__echo');
