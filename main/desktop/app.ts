@@ -1,8 +1,9 @@
 import { app, nativeTheme } from 'electron';
-import { startGateway } from '../gateway.ts';
+import { type RunningGateway, startGateway } from '../gateway.ts';
 import { createAutostart, openedAtLogin } from './autostart.ts';
 import { cliCommand } from './cli-command.ts';
 import { desktopHandlers } from './desktop-handlers.ts';
+import { greeting } from './greeting.ts';
 import { hostGateway } from './hosting.ts';
 import { connectWindow } from './ipc.ts';
 import { setApplicationMenu } from './menus.ts';
@@ -23,9 +24,17 @@ export function runApp(home: string): void {
   setApplicationMenu();
 
   const window = createAppWindow(saved);
+  let hosted: RunningGateway | undefined;
+  // Otherwise a stray error opens a box that blocks this process, and with it every agent's calls.
+  const reportFault = (error: unknown) => console.error(hosted?.reportFault(error) ?? error);
+  process.on('uncaughtException', reportFault).on('unhandledRejection', reportFault);
+
   const hosting = hostGateway({
     home,
-    start: () => startGateway({ home, cliCommand: cliCommand(), systemProxy, preferLoginShell: true }),
+    async start() {
+      hosted = await startGateway({ home, cliCommand: cliCommand(), systemProxy, preferLoginShell: true });
+      return hosted;
+    },
     onReplaced: () => window.send({ name: 'desktop.reconnected', data: null }),
   });
   const { control } = hosting;
@@ -39,6 +48,7 @@ export function runApp(home: string): void {
   });
   wakeOnChange(control);
   stopBeforeQuit(hosting.stop);
+  void control.call('gateway.overview', {}).then((overview) => overview.ok && console.log(greeting(overview.value)));
 
   // Without a listener, closing the window would quit.
   app.on('window-all-closed', () => {});

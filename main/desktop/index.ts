@@ -5,9 +5,6 @@ import { prepareHome } from '../store/home.ts';
 import { runApp } from './app.ts';
 import { registerPageScheme } from './page.ts';
 
-// Without these, a stray error opens a box that blocks this process, and with it every agent's calls.
-process.on('uncaughtException', (error) => console.error(error));
-process.on('unhandledRejection', (error) => console.error(error));
 // The terminal that started the app may close before the app does.
 for (const stream of [process.stdout, process.stderr]) stream.on('error', () => {});
 

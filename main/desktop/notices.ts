@@ -24,7 +24,7 @@ export function watchForNotices(control: Control, notify: Notify): void {
   const task = gathered(notify, (count) => `${count} tasks need you`, '/board', BOARD_PAUSE_MS);
 
   const onOverview = followTroubles(({ title, problem, route }) =>
-    trouble({ title, body: `${problem.message} ${problem.fix}`, route }),
+    trouble({ title, body: `${problem.message} Click for the fix.`, route }),
   );
   const onApprovals = onlyNew(approvalNotice, approval);
   const onPins = onlyNew(pinNotice, pin);

@@ -12,6 +12,7 @@ export function stopBeforeQuit(stop: () => Promise<void>): void {
     stopping = true;
     void Promise.race([stop(), sleep(STOP_DEADLINE_MS)]).finally(() => app.exit());
   });
-  // Electron's own handlers act once: a second signal, as npm passes on after Ctrl+C, would end the app in mid-stop.
-  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => app.quit());
+  // Electron's own handlers act once, so a second signal, as npm passes on after Ctrl+C, would end the app in mid-stop.
+  // Node takes a signal back from Electron only for its first listener, and a library has already added one.
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.removeAllListeners(signal).on(signal, () => app.quit());
 }

@@ -6,7 +6,7 @@ const TROUBLES_SHOWN = 4;
 /** More servers than this move into a submenu, and more than a group into one submenu for each group. */
 const SERVERS_INLINE = 12;
 const SERVERS_PER_GROUP = 20;
-const LABEL_LENGTH = 72;
+const LABEL_LENGTH = 64;
 
 export interface TrayActions {
   open(route?: string): void;
@@ -66,7 +66,7 @@ function summarise({ url, servers }: Overview): string {
 
 function troubleItems(trouble: Trouble, actions: TrayActions): Item[] {
   return [
-    { label: label(trouble.title), enabled: false },
+    { label: label(trouble.title), click: () => actions.open(trouble.route) },
     { label: label(trouble.problem.message), enabled: false },
     fixItem(trouble, actions),
   ];

@@ -57,7 +57,7 @@ try {
     await measure('Started at login', app.pid);
 
     execFileSync(packaged.app, sandboxArguments, { env, stdio: 'ignore' });
-    const window = ['search', '--sync', '--onlyvisible', '--name', '^Patchbay$'];
+    const window = ['search', '--sync', '--onlyvisible', '--name', '– Patchbay$'];
     execFileSync('xdotool', [...window, 'sleep', '5', 'windowactivate', '--sync', 'key', '--window', '0', 'ctrl+w'], {
       env,
     });

@@ -24,7 +24,6 @@ export const FOR_THE_TEST_DESKTOP = {
   trayer: 'trayer',
   dunst: 'dunst',
   xdotool: 'xdotool',
-  xprop: 'x11-utils',
   ps: 'procps',
 };
 

@@ -79,6 +79,20 @@ test('the app attaches to a running `patchbay serve`, and takes over when that e
   await expect.poll(app.states).toEqual({ everything: 'ready' });
 });
 
+test('a stray error is reported without secrets, and stops nothing', async ({ launch }) => {
+  const config = [{ ...everything(), env: { API_KEY: '${API_KEY}' } }];
+  const app = await launch({ config, env: { API_KEY: 'sk-not-for-the-console' }, args: ['--hidden'] });
+  await expect.poll(app.states).toEqual({ everything: 'ready' });
+  await app.electron.evaluate(() => {
+    setImmediate(() => {
+      throw new Error(`Stray, with ${process.env.API_KEY}`);
+    });
+  });
+  await expect.poll(() => app.errors).toEqual([expect.stringContaining('Stray, with [redacted]')]);
+  app.errors.length = 0;
+  expect(await app.states()).toEqual({ everything: 'ready' });
+});
+
 test('a busy port is named in the window', async ({ launch, defer }) => {
   const { port, stop } = await listen();
   defer(stop);

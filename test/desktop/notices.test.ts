@@ -41,7 +41,7 @@ test('an outage gives one notice through all its attempts, and the next outage a
     await servers([server('db', 'connecting')], 1);
   }
   expect(shown).toEqual([
-    { title: 'db is not connecting', body: 'It refused the connection. Start it.', route: '/servers/db' },
+    { title: 'db is not connecting', body: 'It refused the connection. Click for the fix.', route: '/servers/db' },
   ]);
   await servers([server('db')], 1);
   await servers([server('db', 'retrying')], 60);

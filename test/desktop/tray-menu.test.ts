@@ -46,5 +46,5 @@ test('with 200 failing servers every menu fits a screen, and each server has its
 test("a server's words stay one short line of text", () => {
   const problem = { message: `R&D\nsays ${'no '.repeat(500)}` };
   const { label } = look([server('db', 'retrying', { problem })]).menu.find((item) => item.label?.startsWith('R&'));
-  expect(label).toMatch(/^R&&D says .{50,70}…$/);
+  expect(label).toMatch(/^R&&D says .{40,60}…$/);
 });

@@ -61,7 +61,11 @@ test.describe('on the Linux test desktop', () => {
   test('the icon is in the panel, and its menu quits the app', async ({ launch }) => {
     const app = await launch({ args: TRAY_ONLY });
     await expect.poll(trayOf(app).icon).toBe('healthy');
-    // XDOTOOL
+    // The panel is 200 by 32 pixels, in the bottom right corner. End chooses the menu's last item.
+    await expect(async () => {
+      await run('xdotool', 'mousemove 1424 884 click 3 sleep 0.5 key End Return sleep 0.5'.split(' '));
+      expect(await Promise.race([app.exited, 'running'])).toBe(0);
+    }).toPass();
   });
 
   test('a server that needs the user gives one notification, which leads to the fix', async ({ launch, defer }) => {

@@ -18,10 +18,6 @@ export async function startApp(home, { args = [], env = {} } = {}) {
   });
   const child = electron.process();
   const errors = [];
-  let output = '';
-  child.stdout.on('data', (chunk) => {
-    output += chunk;
-  });
   electron.on('console', (message) => {
     if (message.type() === 'error') errors.push(`main: ${message.text()}`);
   });
@@ -40,7 +36,6 @@ export async function startApp(home, { args = [], env = {} } = {}) {
     errors,
     /** Resolves to the exit code. */
     exited: new Promise((resolve) => child.once('exit', (code, signal) => resolve(code ?? signal))),
-    output: () => output,
     cli: home.cli,
 
     /** Waits for the window, also for one that opens again after it was closed. */

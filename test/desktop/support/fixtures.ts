@@ -2,7 +2,7 @@ import { rmSync } from 'node:fs';
 import { test as base, expect } from '@playwright/test';
 import { startApp } from './app.ts';
 import { createHome } from './home.ts';
-import { processesUnder } from './processes.ts';
+import { endProcessesUnder, processesUnder } from './processes.ts';
 
 export { everything } from './home.ts';
 export { expect };
@@ -26,7 +26,7 @@ export const test = base.extend({
     try {
       await expect.poll(() => processesUnder(home.folder), 'leftover processes').toEqual([]);
     } finally {
-      for (const { pid } of processesUnder(home.folder)) process.kill(pid, 'SIGKILL');
+      endProcessesUnder(home.folder);
       rmSync(home.folder, { recursive: true, force: true, maxRetries: 5 });
     }
   },

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 
 function read(pid, file) {
@@ -16,4 +17,10 @@ export function processesUnder(folder) {
     .filter((name) => /^\d+$/.test(name))
     .map((pid) => ({ pid: Number(pid), command: read(pid, 'cmdline') }))
     .filter(({ pid, command }) => command.includes(folder) || read(pid, 'environ').includes(folder));
+}
+
+export function endProcessesUnder(folder) {
+  const pids = processesUnder(folder).map(({ pid }) => String(pid));
+  // Unlike process.kill, the command does not mind one that has ended since.
+  if (pids.length > 0) spawnSync('kill', ['-KILL', ...pids]);
 }

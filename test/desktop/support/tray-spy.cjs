@@ -6,7 +6,6 @@ for (const [method, key] of Object.entries({ setImage: 'image', setContextMenu: 
   const original = Tray.prototype[method];
   Tray.prototype[method] = function (value) {
     globalThis.tray[key] = value;
-    globalThis.tray.instance = this;
     return original.call(this, value);
   };
 }
