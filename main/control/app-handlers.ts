@@ -6,7 +6,9 @@ import type { Handlers } from '../contract/call.ts';
 type Apps = ReturnType<typeof otherApps>;
 type Caller = { env?: NodeJS.ProcessEnv };
 
-interface Dependencies extends Omit<AppDependencies, 'hasProfile' | 'switchOff'> {
+interface Dependencies extends Omit<AppDependencies, 'hasProfile' | 'switchOff' | 'env'> {
+  /** For a call that brings none. An app started from a launcher has CODEX_HOME only from the login shell. */
+  environment(): Promise<NodeJS.ProcessEnv>;
   catalog: Pick<Catalog, 'hasProfile' | 'policy' | 'setPolicy'>;
   changed(): void;
 }
@@ -17,7 +19,8 @@ export function appHandlers({ catalog, changed, ...deps }: Dependencies): Handle
     catalog.setPolicy(server, { off: [...new Set([...catalog.policy(server).off, ...tools])] });
 
   /** Loaded on first use, to keep the parsers out of the gateway's start. */
-  async function apps({ env = deps.env }: Caller): Promise<Apps> {
+  async function apps(caller: Caller): Promise<Apps> {
+    const env = caller.env ?? (await deps.environment());
     return (await import('../agents/other-apps.ts')).otherApps({ ...deps, hasProfile, switchOff, env });
   }
 

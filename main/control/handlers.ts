@@ -79,7 +79,7 @@ export function allHandlers(parts: Parts, broadcast: Broadcast): Handlers<typeof
     ...boardHandlers({ board: parts.board, remote: remoteBoards }),
     ...appHandlers({
       ...parts,
-      env: process.env,
+      environment: surroundings.network.environment,
       url: () => listener.url ?? addressOf(options.port || settings.current.port),
       cliCommand: { ...options.cliCommand, env: { ...options.cliCommand.env, PATCHBAY_HOME: options.home } },
       changed: () => broadcast.emit({ name: 'apps.changed', data: null }),
