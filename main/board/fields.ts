@@ -85,7 +85,7 @@ export const oneOf = <Choice extends string>(choices: readonly Choice[]): Field<
   },
 });
 
-const ISO_TIME = /^(\d{4}-\d\d-\d\d)T\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:\d\d)$/;
+const ISO_TIME = /^(\d{4}-\d\d-\d\d)[T ]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-]\d\d:?\d\d)$/;
 
 /** Read as UTC with milliseconds, the form in which the board writes every time. */
 export const time: Field<string> = {

@@ -30,10 +30,14 @@ const COMPONENTS: Components = {
   input: ({ checked }) => <input type="checkbox" checked={checked} disabled aria-label={checked ? 'Done' : 'To do'} />,
 };
 
-/** Parsing takes time with the square of a paragraph's marks, and stack with the depth of its quotes and lists. */
+const LONGEST_PARSED = 50_000;
+
+/** Parsing takes time with the square of a block's marks and lines, and stack with the depth of its quotes and lists. */
 const isTangled = (text: string): boolean =>
-  /^(?:[ \t]*(?:>|[-+*] |\d+[.)] )){20}|^[ \t]{200}/m.test(text) ||
-  text.split(/\n\s*\n/).reduce((cost, block) => cost + (block.match(/[*_[\]~`<|]/g)?.length ?? 0) ** 2, 0) > 2000 ** 2;
+  text.length > LONGEST_PARSED ||
+  /^(?:[ \t]*(?:>|[-+*]\s|\d+[.)]\s)){20}|^[ \t]{200}/m.test(text) ||
+  text.split(/\n\s*\n/).reduce((cost, block) => cost + (block.match(/[*_[\]~`<|\n]/g)?.length ?? 0) ** 2, 0) >
+    2000 ** 2;
 
 /** HTML in the text is shown as text. */
 export const Markdown = memo(({ text }: { text: string }) => (

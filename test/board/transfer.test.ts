@@ -53,6 +53,12 @@ test('a list without ids keeps its twins, and is added once even by two imports 
   expect(reports.map(({ added }) => added).sort()).toEqual([0, 450]);
 });
 
+test('a time may be written with a space or an offset', async () => {
+  const board = openBoard();
+  await importInto(board, [{ projectId: 'web', title: 'One', createdAt: '2026-01-05 10:00:00+0100' }]);
+  expect((await board.claude.get('T-1')).createdAt).toBe('2026-01-05T09:00:00.000Z');
+});
+
 const good = { projectId: 'web', title: 'Good' };
 
 test.each([
