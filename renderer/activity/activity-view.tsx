@@ -87,6 +87,7 @@ export function ActivityView() {
       title="Activity"
       aside={
         total !== undefined &&
+        total > 0 &&
         `${count(total, 'row')}${total > MAX_ROWS ? `, of which the newest ${formatNumber(MAX_ROWS)} are shown` : ''}`
       }
       actions={

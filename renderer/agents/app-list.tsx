@@ -35,19 +35,16 @@ export function AppList({ onUse }: { onUse?: () => void }) {
 
   return (
     <>
-      {present.length > 0 && (
+      {present.length === 0 ? (
+        <p className="card blank">No known agent is installed. Any other client can use a token and its snippet.</p>
+      ) : (
         <ul className="card rows apps" aria-label="Agents on this computer">
           {present.map((status) => (
             <AppRow key={status.app} status={status} begin={(action) => begin(status, action)} />
           ))}
         </ul>
       )}
-      {absent.length > 0 && (
-        <p className="field-description">
-          {present.length === 0 && 'No known agent is installed. Any other can use a token and its snippet. '}
-          Not found: {absent.join(', ')}.
-        </p>
-      )}
+      {absent.length > 0 && <p className="field-description">Not found: {absent.join(', ')}.</p>}
     </>
   );
 }
@@ -81,7 +78,7 @@ function AppRow({ status, begin }: { status: AppStatus; begin: (action: AppActio
       );
     }
     if (on && originals.length > 0) {
-      return offer(`Its own config still has ${originals.join(', ')}.`, 'Remove originals', 'remove-originals');
+      return offer(`Also in its own config: ${originals.join(', ')}`, 'Remove originals', 'remove-originals');
     }
     if (removed.length > 0) {
       return offer(`${count(removed.length, 'server')} moved out of its own config.`, 'Put back', 'restore-originals');

@@ -26,6 +26,12 @@ const COLUMNS = [
   { title: 'Actions', hideTitle: true, width: 50 },
 ];
 
+/** What the client calls itself, unless the token's name already says so. */
+function clientBeside(name: string, client: string | null): string {
+  const label = client ? clientLook(client).label : '';
+  return label.toLowerCase().replaceAll(' ', '-') === name ? '' : label;
+}
+
 export function TokenTable({ agents }: { agents: AgentInfo[] }) {
   const attempt = useAttempt();
   const profiles = useProfileOptions();
@@ -43,7 +49,7 @@ export function TokenTable({ agents }: { agents: AgentInfo[] }) {
             <th scope="row">
               <div className="inline">
                 <AgentBadge name={client ?? name} label={name} />
-                {client && <span className="token-client grow truncate muted">{clientLook(client).label}</span>}
+                <span className="token-client grow truncate muted">{clientBeside(name, client)}</span>
               </div>
             </th>
             <td>

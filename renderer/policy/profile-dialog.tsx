@@ -57,13 +57,13 @@ export function ProfileDialog({ saved, onClose }: { saved?: Profile; onClose: ()
         />
       )}
       <div className="columns">
-        <Switch {...flag('readOnly')} description="Only tools that are marked as read-only.">
+        <Switch {...flag('readOnly')} description="Hides every tool that may write.">
           Read-only
         </Switch>
-        <Switch {...flag('search')} description="The agent searches for tools, in place of a long list.">
+        <Switch {...flag('search')} description="Three tools find and call the rest.">
           Search mode
         </Switch>
-        <Switch {...flag('board')} description="The three tools of the shared board.">
+        <Switch {...flag('board')} description="Lets it read and change tasks.">
           Task board
         </Switch>
       </div>

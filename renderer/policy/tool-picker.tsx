@@ -1,5 +1,5 @@
 import { useState } from 'react';
-import type { Profile, ToolAccess } from '../../main/contract/policy.ts';
+import type { Hidden, Profile, ToolAccess } from '../../main/contract/policy.ts';
 import { useOverview } from '../gateway/overview.ts';
 import { Checkbox } from '../ui/toggles.tsx';
 import { type Column, VirtualGrid } from '../ui/virtual-grid.tsx';
@@ -13,6 +13,15 @@ import {
   withServer,
   withTool,
 } from './profile-edits.ts';
+
+const HIDDEN: Record<Hidden['cause'], string> = {
+  unusable: 'Hidden: no agent could use it',
+  held: 'Hidden until you accept its change',
+  'switched-off': 'Hidden: switched off for every agent',
+  'server-left-out': 'Left out with its server',
+  'tool-left-out': 'Left out',
+  'read-only': 'Hidden: not marked as read-only',
+};
 
 interface PickerProps {
   profile: Profile;
@@ -115,8 +124,8 @@ function ServerTools({ server, profile, access, onChange }: PickerProps & { serv
             Always list
           </Checkbox>
         ) : (
-          <div className="truncate" title={hidden?.message ?? description}>
-            {hidden ? `Hidden. ${hidden.message}` : description}
+          <div className="truncate" title={description}>
+            {hidden ? HIDDEN[hidden.cause] : description}
           </div>
         ),
     },

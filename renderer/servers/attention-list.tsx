@@ -47,7 +47,7 @@ interface RowProps {
   tone: Tone;
   subject: ReactNode;
   message: string;
-  fix: string;
+  fix: string | undefined;
   children: ReactNode;
 }
 
@@ -60,9 +60,11 @@ function AttentionRow({ Icon, tone, subject, message, fix, children }: RowProps)
         <p className="attention-text" title={message}>
           <Prose text={message} />
         </p>
-        <p className="attention-text muted small" title={fix}>
-          <Prose text={fix} />
-        </p>
+        {fix && (
+          <p className="attention-text muted small" title={fix}>
+            <Prose text={fix} />
+          </p>
+        )}
       </div>
       {children}
     </li>
@@ -77,6 +79,8 @@ const ServerLink = ({ name }: { name: string }) => (
 
 function ServersRow({ servers, problem }: Attention & { kind: 'servers' }) {
   const [server, ...others] = servers;
+  // Advice to run a command is for the terminal. Here the button does the same.
+  const fix = server.health.state.startsWith('needs-') && problem.fix.includes('`patchbay ') ? undefined : problem.fix;
   const subject = (
     <>
       <ServerLink name={server.name} />
@@ -84,7 +88,7 @@ function ServersRow({ servers, problem }: Attention & { kind: 'servers' }) {
     </>
   );
   return (
-    <AttentionRow {...STATES[server.health.state]} {...problem} subject={subject}>
+    <AttentionRow {...STATES[server.health.state]} message={problem.message} fix={fix} subject={subject}>
       <RetryCountdown health={server.health} />
       <FixButton server={server} />
     </AttentionRow>

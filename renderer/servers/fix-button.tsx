@@ -1,6 +1,7 @@
 import type { Health, ServerStatus } from '../../main/contract/servers.ts';
 import { useEditors } from '../editor/use-editors.tsx';
 import { call } from '../gateway/call.ts';
+import { useOverview } from '../gateway/overview.ts';
 import { SecretDialog } from '../secrets/secret-dialog.tsx';
 import { ActionButton } from '../ui/action-button.tsx';
 import { Button } from '../ui/button.tsx';
@@ -13,6 +14,7 @@ import { useSignIn } from './sign-in.tsx';
 export function FixButton({ server: { name, file, line, health } }: { server: ServerStatus }) {
   const open = useOpenDialog();
   const signIn = useSignIn();
+  const { diagnostics } = useOverview();
   const { editFile } = useEditors();
 
   switch (health.state) {
@@ -27,8 +29,10 @@ export function FixButton({ server: { name, file, line, health } }: { server: Se
     case 'needs-approval':
       return <Button onPress={() => open((close) => <LinkReviewDialog file={file} onClose={close} />)}>Review</Button>;
     case 'invalid':
-    case 'unsupported':
-      return <Button onPress={() => editFile(file, line)}>Edit file</Button>;
+    case 'unsupported': {
+      const fault = diagnostics.find((it) => it.server === name && it.file === file && it.code === health.problem.code);
+      return <Button onPress={() => editFile(file, fault?.line ?? line)}>Edit file</Button>;
+    }
     case 'retrying':
       return <ActionButton action={() => call('server.restart', { name })}>Retry now</ActionButton>;
     default:

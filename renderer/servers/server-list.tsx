@@ -42,11 +42,11 @@ const COLUMNS: Column<ServerStatus>[] = [
       </>
     ),
   },
-  { title: 'Transport', width: '62px', className: 'muted truncate', cell: ({ transport }) => transport },
+  { title: 'Transport', width: '70px', className: 'muted truncate', cell: ({ transport }) => transport },
   { title: 'Tools', width: '38px', className: 'numeric', cell: ({ tools }) => tools > 0 && formatNumber(tools) },
   {
     title: 'Latency',
-    width: '128px',
+    width: '140px',
     className: 'numeric',
     cell: ({ latencies }) => <Sparkline latencies={latencies} />,
   },

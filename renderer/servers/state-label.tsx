@@ -26,4 +26,6 @@ export const STATES: Record<ServerState, Status> = {
   disabled: { label: 'Disabled', tone: 'neutral', Icon: CircleMinus },
 };
 
-export const StateLabel = ({ state }: { state: ServerState }) => <StatusLabel {...STATES[state]} />;
+export const StateLabel = ({ state }: { state: ServerState }) => (
+  <StatusLabel {...STATES[state]} busy={state === 'connecting'} />
+);

@@ -91,7 +91,8 @@ function ServerItem({ server, declined, answers, onToggle, onAnswer }: Choices &
         questions.map((question) => (
           <TextField
             key={question.id}
-            label={`${question.label} (${question.place})`}
+            label={`Value for ${question.place}`}
+            description={`The config says: ${question.label}`}
             type={question.secret ? 'password' : 'text'}
             placeholder={question.default ?? 'Leave empty to set it later'}
             value={answers.get(question.id) ?? ''}

@@ -15,10 +15,12 @@ import { GatewayProblem } from './gateway-problem.tsx';
 import { PLACES } from './places.ts';
 import { navigate, useRoute } from './route.ts';
 import { Sidebar } from './sidebar.tsx';
+import { useShortcuts } from './use-shortcuts.ts';
 
 const hashOf = (route: string) => `#${route}`;
 
 export function App() {
+  useShortcuts();
   const [first] = useRoute();
   const place = PLACES.find(({ id }) => id === first) ?? PLACES[0];
   const overview = useSnapshot(

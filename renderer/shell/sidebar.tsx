@@ -3,6 +3,8 @@ import { Link } from 'react-aria-components';
 import icon from '../../assets/icon.svg';
 import type { Overview } from '../../main/contract/servers.ts';
 import { call } from '../gateway/call.ts';
+import { usePinNotices } from '../policy/pin-review.tsx';
+import { attentionOf } from '../servers/attention.ts';
 import { ActionButton } from '../ui/action-button.tsx';
 import { Badge } from '../ui/badge.tsx';
 import { CopyButton } from '../ui/copy-button.tsx';
@@ -10,7 +12,7 @@ import { PLACES } from './places.ts';
 import { routeTo } from './route.ts';
 
 export function Sidebar({ current, overview }: { current: string; overview: Overview | undefined }) {
-  const troubled = overview?.servers.filter(({ health }) => 'problem' in health).length ?? 0;
+  const troubled = (overview ? attentionOf(overview).length : 0) + usePinNotices().length;
   return (
     <nav className="sidebar" aria-label="Main">
       <div className="brand">

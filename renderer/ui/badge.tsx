@@ -1,5 +1,5 @@
 import './badge.css';
-import { LoaderCircle, type LucideIcon } from 'lucide-react';
+import type { LucideIcon } from 'lucide-react';
 import type { CSSProperties, ReactNode } from 'react';
 import { clientLook } from '../../main/contract/client-look.ts';
 import type { Tone } from './notice.tsx';
@@ -32,10 +32,10 @@ export interface Status {
 }
 
 /** A state by its shape, its name and its colour. */
-export function StatusLabel({ label, tone, Icon }: Status) {
+export function StatusLabel({ label, tone, Icon, busy }: Status & { busy?: boolean }) {
   return (
     <span className="status-label" data-tone={tone}>
-      <Icon className={Icon === LoaderCircle ? 'toned spin' : 'toned'} />
+      <Icon className={busy ? 'toned spin' : 'toned'} />
       {label}
     </span>
   );

@@ -16,10 +16,12 @@ export interface ButtonProps extends Omit<AriaButtonProps, 'children' | 'classNa
   children?: ReactNode;
 }
 
-export function Button({ variant = 'default', size, icon: Icon, className = '', children, ...props }: ButtonProps) {
+export function Button({ variant, size, icon: Icon, className = '', isPending, children, ...props }: ButtonProps) {
+  // React Aria's own pending state announces the button by its id, which names nothing once the action has removed it.
+  const waiting = isPending && ({ 'aria-disabled': true, onPress: undefined, type: 'button' } as const);
   return (
-    <AriaButton {...props} className={`button ${className}`} data-variant={variant} data-size={size}>
-      {props.isPending ? <LoaderCircle className="spin" /> : Icon && <Icon />}
+    <AriaButton {...props} {...waiting} className={`button ${className}`} data-variant={variant} data-size={size}>
+      {isPending ? <LoaderCircle className="spin" /> : Icon && <Icon />}
       {children}
     </AriaButton>
   );

@@ -1,5 +1,5 @@
 import './page.css';
-import { type ReactNode, useId } from 'react';
+import { type ReactNode, useEffect, useId, useRef } from 'react';
 
 interface PageProps {
   title: string;
@@ -13,12 +13,19 @@ interface PageProps {
 
 /** A view's header, above a column that fills the rest of the window. */
 export function Page({ title, lead, aside, actions, children }: PageProps) {
+  const heading = useRef<HTMLHeadingElement>(null);
+  useEffect(() => {
+    // Whatever led here may have left with the last page, and taken the focus along.
+    if (document.activeElement === document.body) heading.current?.focus();
+  }, []);
   return (
     <>
       <title>{`${title} – Patchbay`}</title>
       <header className="page-header">
         {lead}
-        <h1 className="truncate">{title}</h1>
+        <h1 ref={heading} className="truncate" tabIndex={-1}>
+          {title}
+        </h1>
         <div className="inline grow muted">{aside}</div>
         {actions}
       </header>

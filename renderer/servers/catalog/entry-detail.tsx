@@ -61,7 +61,6 @@ export function EntryDetail({ server, kind, entry, agent, policy }: EntryDetailP
             <Prose text={entry.hidden} />
           </Notice>
         )}
-        {(override ?? own) && <Description text={override ?? own} />}
         {kind === 'tools' && policy && (
           <ToolControls
             server={server}
@@ -71,6 +70,7 @@ export function EntryDetail({ server, kind, entry, agent, policy }: EntryDetailP
             description={own}
           />
         )}
+        {(override ?? own) && <Description text={override ?? own} />}
       </div>
       {entry.repairs.length > 0 && (
         <Section title="Repairs">

@@ -1,9 +1,10 @@
 import { useState } from 'react';
 import type { StateChange } from '../../../main/contract/servers.ts';
 import { formatTime } from '../../text/format.ts';
+import { StatusLabel } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { useNow } from '../../ui/time.tsx';
-import { STATES, StateLabel } from '../state-label.tsx';
+import { STATES } from '../state-label.tsx';
 
 const SHOWN_AT_FIRST = 6;
 
@@ -35,7 +36,7 @@ export function Timeline({ history }: { history: StateChange[] }) {
           .map(({ key, at, state, message }) => (
             <li key={key}>
               <span className="muted numeric">{formatTime(at)}</span>
-              <StateLabel state={state} />
+              <StatusLabel {...STATES[state]} />
               <span className="muted truncate" title={message}>
                 {message}
               </span>
