@@ -1,6 +1,6 @@
 import type { Act, Criterion, Priority, Status, Task } from '../contract/board-task.ts';
 
-export interface Claim {
+interface Claim {
   act: Act;
   /** The caller whose calls renew it. */
   holder: string;

@@ -27,7 +27,7 @@ export const BLANK: Texts = {
   dependsOn: '',
 };
 
-export const textsOf = (task: Task): Texts => ({
+const textsOf = (task: Task): Texts => ({
   title: task.title,
   body: task.body,
   acceptanceCriteria: task.acceptanceCriteria.map(({ text }) => text).join('\n'),

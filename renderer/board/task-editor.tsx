@@ -7,7 +7,7 @@ import { TextField } from '../ui/fields.tsx';
 import { Notice, ProblemNotice } from '../ui/notice.tsx';
 import { Select } from '../ui/select.tsx';
 import { useToast } from '../ui/toast.tsx';
-import { BLANK, type Draft, draftKey, draftOf, payloadOf, rebased, type Texts } from './draft.ts';
+import { BLANK, type Draft, draftKey, draftOf, FIELD_LABELS, payloadOf, rebased, type Texts } from './draft.ts';
 import { STATUS_LOOKS } from './looks.tsx';
 import { useSource } from './source.tsx';
 import { TaskFields } from './task-fields.tsx';
@@ -140,7 +140,7 @@ export function EditTaskDialog({ task, onClose }: { task: Task; onClose: () => v
               title={`Not saved yet: ${task.history.at(-1)?.by ?? 'someone'} changed this task while you were editing.`}
             >
               {disputed.length > 0
-                ? 'Your text is still here, with theirs below it. Saving again replaces theirs.'
+                ? `You both changed: ${disputed.map((field) => FIELD_LABELS[field]).join(', ')}. Your text is still here, with theirs below it.`
                 : 'Your text is still here, and their changes are kept. Save again to go ahead.'}
             </Notice>
           )

@@ -50,6 +50,13 @@ test.each([
   expect(await claude.titles({ query })).toEqual(titles);
 });
 
+test('the longest query is answered, however many words each part could start', async () => {
+  const { claude } = openBoard();
+  const parts = Array.from({ length: 125 }, (_, index) => `${index + 100}`);
+  await claude.create('Many', { body: parts.flatMap((part) => parts.slice(0, 39).map((end) => part + end)).join(' ') });
+  expect(await claude.titles({ query: parts.join(' ') })).toEqual(['Many']);
+});
+
 test('any text comes back as it was written, and is a harmless query', async () => {
   const { claude } = openBoard();
   const text = fc.oneof(fc.string({ unit: 'binary' }), fc.string()).filter((value) => !value.includes('\0'));
