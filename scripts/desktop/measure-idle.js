@@ -14,33 +14,27 @@ const SETTLE_SECONDS = 45;
 const SAMPLE_SECONDS = 60;
 const TICKS_PER_SECOND = 100;
 
-/** The app's own processes, which all run its binary. Servers are left out. */
+/** Sums over the app's own processes. Servers run in sessions of their own, and are left out. */
 function sample(session) {
-  const lines = execFileSync('ps', ['-ww', '-o', 'pid=,args=', '-s', String(session)], { encoding: 'utf8' });
-  return lines
-    .trim()
-    .split('\n')
-    .map((line) => {
-      const pid = Number.parseInt(line, 10);
-      const memory = readFileSync(`/proc/${pid}/smaps_rollup`, 'utf8');
-      const megabytes = (field) => Number(new RegExp(`^${field}: +(\\d+)`, 'm').exec(memory)[1]) / 1024;
-      const [user, system] = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11, 13);
-      const kind = /--type=(\S+)/.exec(line)?.[1] ?? 'main';
-      return { kind, pss: megabytes('Pss'), own: megabytes('Pss_Anon'), ticks: Number(user) + Number(system) };
-    });
+  const pids = execFileSync('ps', ['-o', 'pid=', '-s', String(session)], { encoding: 'utf8' }).match(/\d+/g);
+  const sum = (file, valueIn) =>
+    pids.reduce((total, pid) => total + valueIn(readFileSync(`/proc/${pid}/${file}`, 'utf8')), 0);
+  const megabytes = (field) =>
+    Math.round(sum('smaps_rollup', (text) => Number(text.match(`\n${field}: +(\\d+)`)[1])) / 1024);
+  const ticks = sum('stat', (text) => {
+    const [user, system] = text.split(') ')[1].split(' ').slice(11);
+    return Number(user) + Number(system);
+  });
+  return { processes: pids.length, pss: megabytes('Pss'), anonymous: megabytes('Pss_Anon'), ticks };
 }
 
 async function measure(when, session) {
-  const total = (processes, field) => processes.reduce((sum, entry) => sum + entry[field], 0);
   await sleep(SETTLE_SECONDS * 1000);
   const before = sample(session);
   await sleep(SAMPLE_SECONDS * 1000);
-  const after = sample(session);
-  const cpu = (100 * (total(after, 'ticks') - total(before, 'ticks'))) / TICKS_PER_SECOND / SAMPLE_SECONDS;
-  console.log(
-    `${when}: ${total(after, 'pss').toFixed(0)} MB PSS, of which ${total(after, 'own').toFixed(0)} MB is not backed by files; ${cpu.toFixed(2)}% of a core`,
-  );
-  console.log(`  ${after.map(({ kind, pss }) => `${kind} ${pss.toFixed(0)}`).join(', ')}`);
+  const { processes, pss, anonymous, ticks } = sample(session);
+  const cpu = ((100 * (ticks - before.ticks)) / TICKS_PER_SECOND / SAMPLE_SECONDS).toFixed(2);
+  console.log(`${when}: ${processes} processes, ${pss} MB PSS (${anonymous} MB anonymous), ${cpu}% of a core`);
 }
 
 await requirePackages({ ...FOR_THE_APP, ...FOR_ITS_FEATURES, ...FOR_THE_TEST_DESKTOP });
@@ -57,10 +51,8 @@ try {
     await measure('Started at login', app.pid);
 
     execFileSync(packaged.app, sandboxArguments, { env, stdio: 'ignore' });
-    const window = ['search', '--sync', '--onlyvisible', '--name', '– Patchbay$'];
-    execFileSync('xdotool', [...window, 'sleep', '5', 'windowactivate', '--sync', 'key', '--window', '0', 'ctrl+w'], {
-      env,
-    });
+    // `getactivewindow` fails unless the window has opened.
+    execFileSync('xdotool', 'sleep 15 getactivewindow key --window 0 ctrl+w'.split(' '), { env });
     await measure('Window opened, then closed', app.pid);
   } finally {
     app.kill();

@@ -16,7 +16,7 @@ test('an agent calls three transports through the app, one with a secret from th
 }) => {
   const secret = `key-${randomUUID()}`;
   const [sse, http] = await Promise.all([startEverything('sse'), startEverything('streamableHttp')]);
-  const guard = await startHeaderCheck(http.port, 'authorization', `Bearer ${secret}`);
+  const guard = await startHeaderCheck(http.port, `Bearer ${secret}`);
   for (const { stop } of [sse, http, guard]) defer(stop);
   const guardedUrl = `http://127.0.0.1:${guard.port}/mcp`;
   expect((await fetch(guardedUrl, { method: 'POST' })).status).toBe(403);

@@ -1,8 +1,9 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { connectAgent } from './support/agent.ts';
 import { everything, expect, test } from './support/fixtures.ts';
 import { run } from './support/home.ts';
-import { listen } from './support/remote-servers.ts';
+import { listen, startEverything, startSignInCheck } from './support/remote-servers.ts';
 import { TRAY_ONLY, trayOf, watchNotifications } from './support/tray.ts';
 
 const waiting = { ...everything('tracker'), env: { KEY: '${TRACKER_KEY}' } };
@@ -66,6 +67,27 @@ test.describe('on the Linux test desktop', () => {
       await run('xdotool', 'mousemove 1424 884 click 3 sleep 0.5 key End Return sleep 0.5'.split(' '));
       expect(await Promise.race([app.exited, 'running'])).toBe(0);
     }).toPass();
+  });
+
+  test('signing in from the tray opens one browser tab, and no window', async ({ launch, home, defer }) => {
+    const server = await startEverything('streamableHttp');
+    const guard = await startSignInCheck(server.port);
+    for (const { stop } of [server, guard]) defer(stop);
+    const tabs = join(home.folder, 'tabs');
+    writeFileSync(tabs, '');
+    writeFileSync(join(home.folder, 'xdg-open'), `#!/bin/sh\necho "$1" >> '${tabs}'\n`, { mode: 0o755 });
+    const app = await launch({
+      config: [{ name: 'tracker', transport: 'http', url: `http://127.0.0.1:${guard.port}/mcp` }],
+      env: { PATH: `${home.folder}:${process.env.PATH}` },
+      args: TRAY_ONLY,
+    });
+
+    await trayOf(app).click('Sign in to tracker');
+    await expect.poll(() => readFileSync(tabs, 'utf8')).toContain('/authorize');
+    await fetch(readFileSync(tabs, 'utf8').trim());
+    await expect.poll(app.states).toEqual({ tracker: 'ready' });
+    expect(readFileSync(tabs, 'utf8').trim().split('\n')).toHaveLength(1);
+    expect(app.electron.windows()).toEqual([]);
   });
 
   test('a server that needs the user gives one notification, which leads to the fix', async ({ launch, defer }) => {
