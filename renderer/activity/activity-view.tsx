@@ -34,29 +34,32 @@ const KINDS = [
 ] as const;
 
 const COLUMNS: Column<ActivityRow>[] = [
-  { title: 'Time', width: 'var(--time-width)', className: 'muted tabular', cell: ({ at }) => formatTime(at) },
+  { title: 'Time', width: '112px', className: 'muted tabular', cell: ({ at }) => formatTime(at) },
   {
     title: 'Agent',
-    width: 'minmax(0, 1fr)',
+    width: 'minmax(0, 1.2fr)',
+    needsWidth: 560,
     className: 'inline',
     cell: ({ agent, client }) => agent && <AgentBadge name={client ?? agent} label={agent} />,
   },
-  { title: 'Server', width: 'minmax(0, 0.8fr)', className: 'truncate', cell: ({ server }) => server },
+  { title: 'Server', width: 'minmax(0, 0.9fr)', needsWidth: 480, className: 'truncate', cell: ({ server }) => server },
   {
     title: 'Tool or event',
-    width: 'minmax(0, 2fr)',
+    width: '[subject] minmax(0, 1.6fr)',
     className: 'truncate activity-subject',
     cell: (row) => (row.kind === 'call' ? row.tool || row.method : <span className="muted">{row.message}</span>),
   },
   {
     title: 'Duration',
-    width: 'var(--figure-width, 68px)',
+    width: '68px',
+    needsWidth: 720,
     className: 'numeric muted',
     cell: (row) => row.kind === 'call' && formatDuration(row.durationMs),
   },
   {
     title: 'Size',
-    width: 'var(--figure-width, 60px)',
+    width: '60px',
+    needsWidth: 820,
     className: 'numeric muted',
     cell: (row) => row.kind === 'call' && formatBytes(row.bytes),
   },

@@ -110,7 +110,7 @@ function EntryDialog({ saved, ...exits }: EditorExits & { saved?: Output<'entry.
         </Button>
       }
       notices={
-        changedOutside ? (
+        changedOutside && !save.pending ? (
           <Notice
             tone="warning"
             title="This server was changed outside this window."

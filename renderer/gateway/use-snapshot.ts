@@ -3,6 +3,9 @@ import { type Problem, problemOf } from '../../main/contract/problem.ts';
 import { type BridgeEvent, type CallName, call, type Input, type Output } from './call.ts';
 import { useEvents } from './use-events.ts';
 
+/** An answer is worked out on the thread that relays calls, so each is followed by a rest of four times its length. */
+const MAX_REST_MS = 1000;
+
 interface Following<Value> {
   /** The events that make the answer stale, by name or by a test. */
   staleOn?: readonly BridgeEvent['name'][] | ((event: BridgeEvent) => boolean);
@@ -42,12 +45,14 @@ export function useSnapshot<Name extends CallName>(
       asking = true;
       while (stale && wanted) {
         stale = false;
+        const start = performance.now();
         try {
           const value = await ask();
           if (wanted) setAnswer({ question, value });
         } catch (error) {
           if (wanted) setAnswer(({ value }) => ({ question, value, problem: problemOf(error) }));
         }
+        await new Promise((resolve) => setTimeout(resolve, Math.min(4 * (performance.now() - start), MAX_REST_MS)));
       }
       asking = false;
     };

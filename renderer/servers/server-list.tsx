@@ -28,6 +28,7 @@ const COLUMNS: Column<ServerStatus>[] = [
   {
     title: 'Origin',
     width: 'minmax(0, 2.2fr)',
+    needsWidth: 640,
     className: 'inline muted',
     cell: ({ linked, file, target }) => (
       <>
@@ -42,7 +43,13 @@ const COLUMNS: Column<ServerStatus>[] = [
       </>
     ),
   },
-  { title: 'Transport', width: '70px', className: 'muted truncate', cell: ({ transport }) => transport },
+  {
+    title: 'Transport',
+    width: '70px',
+    needsWidth: 800,
+    className: 'muted truncate',
+    cell: ({ transport }) => transport,
+  },
   { title: 'Tools', width: '38px', className: 'numeric', cell: ({ tools }) => tools > 0 && formatNumber(tools) },
   {
     title: 'Latency',

@@ -1,7 +1,9 @@
+import { LoaderCircle } from 'lucide-react';
 import { useEffect, useEffectEvent, useState } from 'react';
 import { call } from '../gateway/call.ts';
 import { useAction } from '../gateway/use-action.ts';
 import { ActionButton } from '../ui/action-button.tsx';
+import { StatusLabel } from '../ui/badge.tsx';
 import { Button } from '../ui/button.tsx';
 import { Dialog } from '../ui/dialog.tsx';
 import { useOpenDialog } from '../ui/dialog-host.tsx';
@@ -38,7 +40,16 @@ function SignInDialog({ name, url, onClose }: { name: string; url: string; onClo
       description={wait.problem ? undefined : `Finish on ${new URL(url).host} in your browser. This closes by itself.`}
       onSubmit={paste.run}
       onClose={onClose}
-      footer={<Button onPress={onClose}>{wait.problem ? 'Done' : 'Cancel'}</Button>}
+      footer={
+        <>
+          {!wait.problem && (
+            <div className="grow">
+              <StatusLabel label="Waiting for the browser" tone="accent" Icon={LoaderCircle} busy />
+            </div>
+          )}
+          <Button onPress={onClose}>{wait.problem ? 'Done' : 'Cancel'}</Button>
+        </>
+      }
     >
       <ProblemNotice problem={wait.problem ?? paste.problem ?? browse.problem} />
       {!wait.problem && (

@@ -38,8 +38,7 @@ export function App() {
               <Sidebar current={place.id} overview={overview.value} />
               <main className="view">
                 {overview.value ? (
-                  <>
-                    <GatewayProblem />
+                  <GatewayProblem>
                     <ApprovalPrompt />
                     <CrashGuard key={place.id}>
                       <Suspense>
@@ -47,7 +46,7 @@ export function App() {
                       </Suspense>
                     </CrashGuard>
                     <FileDrop />
-                  </>
+                  </GatewayProblem>
                 ) : (
                   <PageBody>
                     <ProblemNotice

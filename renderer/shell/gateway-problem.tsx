@@ -1,3 +1,4 @@
+import type { ReactNode } from 'react';
 import { call } from '../gateway/call.ts';
 import { useOverview } from '../gateway/overview.ts';
 import { useSnapshot } from '../gateway/use-snapshot.ts';
@@ -6,24 +7,29 @@ import { Button } from '../ui/button.tsx';
 import { ProblemNotice } from '../ui/notice.tsx';
 import { navigate } from './route.ts';
 
-/** Why agents cannot reach the gateway. It stands above every view. */
-export function GatewayProblem() {
+/** Tells why agents cannot reach the gateway: above the views, or in their place when it could not start at all. */
+export function GatewayProblem({ children }: { children: ReactNode }) {
   const { problem } = useOverview();
-  // A gateway that runs without its port has settings. One that could not start at all has none.
-  const { value: settings } = useSnapshot('settings.get', {}, { staleOn: ['settings.changed'] });
-  if (!problem) return null;
-  const retry = () => (settings ? call('settings.set', { port: settings.port }) : call('desktop.retry', {}));
+  // A gateway that runs without its port still has settings.
+  const settings = useSnapshot('settings.get', {}, { staleOn: ['settings.changed'] });
+  const running = settings.problem ? undefined : settings.value;
+  const retry = () => (running ? call('settings.set', { port: running.port }) : call('desktop.retry', {}));
   return (
-    <div className="banner">
-      <ProblemNotice
-        problem={problem}
-        action={
-          <>
-            {settings && <Button onPress={() => navigate('/settings')}>Change port</Button>}
-            <ActionButton action={retry}>Try again</ActionButton>
-          </>
-        }
-      />
-    </div>
+    <>
+      {problem && (
+        <div className="banner">
+          <ProblemNotice
+            problem={problem}
+            action={
+              <>
+                {running && <Button onPress={() => navigate('/settings')}>Change port</Button>}
+                <ActionButton action={retry}>Try again</ActionButton>
+              </>
+            }
+          />
+        </div>
+      )}
+      {(!problem || running) && children}
+    </>
   );
 }

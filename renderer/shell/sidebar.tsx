@@ -17,16 +17,16 @@ export function Sidebar({ current, overview }: { current: string; overview: Over
     <nav className="sidebar" aria-label="Main">
       <div className="brand">
         <img src={icon} width={28} height={28} alt="" />
-        Patchbay
+        <span className="sidebar-text">Patchbay</span>
       </div>
       <ul className="places">
         {PLACES.map(({ id, title, Icon }) => (
           <li key={id}>
             <Link className="place" href={routeTo(id)} aria-current={id === current ? 'page' : undefined}>
               <Icon />
-              <span className="grow">{title}</span>
+              <span className="grow sidebar-text">{title}</span>
               {id === 'servers' && troubled > 0 && (
-                <span aria-hidden>
+                <span className="place-count" aria-hidden>
                   <Badge tone="warning">{troubled}</Badge>
                 </span>
               )}
@@ -36,7 +36,7 @@ export function Sidebar({ current, overview }: { current: string; overview: Over
       </ul>
       {overview && <GatewayAddress url={overview.url} />}
       <ActionButton variant="quiet" className="quit" icon={Power} action={() => call('desktop.quit', {})}>
-        Quit Patchbay
+        <span className="sidebar-text">Quit Patchbay</span>
       </ActionButton>
     </nav>
   );
@@ -47,14 +47,14 @@ function GatewayAddress({ url }: { url: string | null }) {
     return (
       <div className="gateway-address">
         <span className="inline gateway-stopped">
-          <CircleAlert /> Not listening
+          <CircleAlert /> <span className="sidebar-text">Not listening</span>
         </span>
       </div>
     );
   }
   return (
     <div className="gateway-address">
-      <div className="grow">
+      <div className="grow sidebar-text">
         <div className="gateway-running">Gateway running</div>
         <div className="truncate muted" title={url}>
           {url.replace('http://', '')}

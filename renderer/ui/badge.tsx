@@ -19,7 +19,7 @@ export const agentHue = (name: string): CSSProperties & { '--hue': number } => (
 export function AgentBadge({ name, label = clientLook(name).label }: { name: string; label?: string }) {
   return (
     <span className="agent-badge agent-colours" style={agentHue(name)}>
-      <span className="agent-initial" data-initial={[...label][0]} aria-hidden />
+      <span className="agent-initial" data-initial={label.match(/[\p{L}\p{N}]/u)?.[0]} aria-hidden />
       <span className="truncate">{label}</span>
     </span>
   );

@@ -4,7 +4,7 @@ import { formatNumber } from '../text/format.ts';
 import { CopyButton } from './copy-button.tsx';
 
 /** Laying out more than this would freeze the window. */
-const MAX_SHOWN = 200_000;
+export const MAX_SHOWN = 200_000;
 
 interface CodeBlockProps {
   title: string;

@@ -39,8 +39,11 @@ export function ProblemNotice({
   action,
 }: { problem: Problem | null | undefined } & Pick<NoticeProps, 'tone' | 'action'>) {
   if (!problem) return null;
+  // Further lines are what a program printed.
+  const [title = '', ...output] = problem.message.split('\n');
   return (
-    <Notice tone={tone} title={problem.message} action={action}>
+    <Notice tone={tone} title={title} action={action}>
+      {output.length > 0 && <pre className="notice-output">{output.join('\n')}</pre>}
       {problem.fix && <Prose text={problem.fix} />}
     </Notice>
   );

@@ -26,7 +26,7 @@ export function Page({ title, lead, aside, actions, children }: PageProps) {
         <h1 ref={heading} className="truncate" tabIndex={-1}>
           {title}
         </h1>
-        <div className="inline grow muted">{aside}</div>
+        <div className="inline grow muted page-aside">{aside}</div>
         {actions}
       </header>
       {children}

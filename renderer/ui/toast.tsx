@@ -22,10 +22,16 @@ interface Message {
 
 const QueueContext = createContext<ToastQueue<Message> | null>(null);
 
+/** A mere confirmation goes soon, and gives way to the next toast. */
+const lingers = ({ undo, failed }: Message) => Boolean(undo || failed);
+
 export function useToast(): (message: Message) => void {
   const queue = useProvided(QueueContext);
   return useCallback(
-    (message) => void queue.add(message, { timeout: message.undo || message.failed ? 20_000 : 5000 }),
+    (message) => {
+      for (const { key, content } of queue.visibleToasts) if (!lingers(content)) queue.close(key);
+      queue.add(message, { timeout: lingers(message) ? 20_000 : 5000 });
+    },
     [queue],
   );
 }

@@ -20,6 +20,8 @@ export interface Column<Row> {
   hideTitle?: boolean;
   /** A CSS grid track. */
   width: string;
+  /** It is left out of a grid that is narrower than this. */
+  needsWidth?: number;
   className?: string;
   /** Only the active row's controls belong in the tab order. */
   cell: (row: Row, active: boolean) => ReactNode;
@@ -50,9 +52,11 @@ interface GridProps<Row> {
  * has hundreds of thousands that are fetched by index.
  */
 export function VirtualGrid<Row>(props: GridProps<Row>) {
-  const { columns, rowHeight, rowCount, rowAt, prepended = 0 } = props;
+  const { rowHeight, rowCount, rowAt, prepended = 0 } = props;
   const scroller = useRef<HTMLDivElement>(null);
   const [view, setView] = useState({ top: 0, rows: 30 });
+  const [width, setWidth] = useState(Number.POSITIVE_INFINITY);
+  const columns = props.columns.filter(({ needsWidth = 0 }) => needsWidth <= width);
   // A row's place is its index less `prepended`, which stays the same as rows arrive.
   const [activePlace, setActivePlace] = useState<number | null>(null);
   const focusWanted = useRef(false);
@@ -71,6 +75,7 @@ export function VirtualGrid<Row>(props: GridProps<Row>) {
     if (!scroller.current) return;
     const top = Math.floor(scroller.current.scrollTop / rowHeight);
     const rows = Math.ceil(scroller.current.clientHeight / rowHeight);
+    setWidth(scroller.current.offsetWidth);
     setView((old) => (old.top === top && old.rows === rows ? old : { top, rows }));
   }
 

@@ -11,7 +11,7 @@ import { Revealed } from '../../text/revealed.tsx';
 import { Badge } from '../../ui/badge.tsx';
 import { Button } from '../../ui/button.tsx';
 import { Changes } from '../../ui/changes.tsx';
-import { CodeBlock } from '../../ui/code-block.tsx';
+import { CodeBlock, MAX_SHOWN } from '../../ui/code-block.tsx';
 import { useOpenDialog } from '../../ui/dialog-host.tsx';
 import { Notice } from '../../ui/notice.tsx';
 import { Section } from '../../ui/page.tsx';
@@ -113,7 +113,11 @@ function Description({ text }: { text: string }) {
 function Definitions(entry: Pick<CatalogEntry, 'sent' | 'received'>) {
   const { sent, received, changes } = useMemo(() => {
     const [sent, received] = [prettyJson(entry.sent), entry.received && prettyJson(entry.received)];
-    return { sent, received, changes: received ? diffLines(sent, received, { timeout: 100 }) : undefined };
+    return {
+      sent,
+      received,
+      changes: received && sent.length < MAX_SHOWN ? diffLines(sent, received, { timeout: 100 }) : undefined,
+    };
   }, [entry.sent, entry.received]);
   return (
     <div className="definitions">
