@@ -1,0 +1,150 @@
+import { readFileSync } from 'node:fs';
+import { connectAs, put, scripted } from '../renderer/support/scenes.ts';
+import { gestures } from '../renderer/support/window.ts';
+import { expect, test } from './support/fixtures.ts';
+import { listen } from './support/remote-servers.ts';
+
+const SECRET = 'sk-first-0123456789abcdefghij';
+const ANSWER = 'typed-into-the-placeholder-42';
+
+test('first run leads from scattered configs to a working call, and keeps the agent connected', async ({
+  launch,
+  home,
+  defer,
+}) => {
+  const launcher = (name, env) => {
+    const { command, args } = scripted(home, name);
+    return { command, args, env };
+  };
+  const cursorFile = put(home, '.cursor/mcp.json', { mcpServers: { notes: launcher('notes', { API_KEY: SECRET }) } });
+  put(home, '.gemini/settings.json', { mcpServers: { maps: launcher('maps', { MAPS_TOKEN: '<YOUR_TOKEN>' }) } });
+  const original = readFileSync(cursorFile, 'utf8');
+  const cursor = () => JSON.parse(readFileSync(cursorFile, 'utf8')).mcpServers;
+
+  const app = await launch();
+  const { page, press, submit, dialog, field, row, go, segment, toggle, drop, look } = gestures(app);
+  const step = (name) => page.getByRole('listitem', { name });
+  const cursorRow = page.getByRole('listitem', { name: 'Cursor' });
+
+  await test.step('each empty view says what to do next', async () => {
+    for (const [place, advice] of Object.entries({ Activity: 'No activity yet', Secrets: 'No secrets yet' })) {
+      await go(place);
+      await expect(page.getByText(advice)).toBeVisible();
+      await look(`${place.toLowerCase()}-empty`);
+    }
+    await go('Servers');
+  });
+
+  await test.step('the servers that were found are previewed, and their secrets go to the keychain', async () => {
+    await expect(step('Add your servers')).toContainText('Found 2 servers in Cursor, Gemini CLI');
+    await look('first-run');
+    await press('Import 2 servers');
+    await dialog.getByLabel('MAPS_TOKEN').fill(ANSWER);
+    await look('import');
+    await expect(dialog).not.toContainText(SECRET);
+    await submit('Import 2 servers');
+    for (const { name } of (await app.call('secret.list')).secrets) defer(() => home.cli(['secret', 'delete', name]));
+    await expect(step('Add your servers')).toContainText('2 of 2 servers ready');
+    expect(readFileSync(home.configFile, 'utf8')).not.toMatch(new RegExp(`${SECRET}|${ANSWER}`));
+  });
+
+  await test.step('an agent is connected after a look at the diff, and its first call is seen', async () => {
+    await toggle('Connect Cursor');
+    await expect(dialog.locator('[data-kind=added]').first()).toContainText('patchbay');
+    await expect(dialog).not.toContainText(SECRET);
+    await look('connect');
+    expect(readFileSync(cursorFile, 'utf8')).toBe(original);
+    await submit('Connect');
+    await expect(cursorRow).toContainText('Configured');
+
+    const { url, headers } = cursor().patchbay;
+    const agent = await connectAs('cursor-vscode', url, headers.Authorization);
+    await agent.callTool({ name: 'notes__hello', arguments: {} });
+    await agent.close();
+    await expect(step('See its first call arrive')).toContainText('called hello on notes');
+    await expect(cursorRow).toContainText('Seen working');
+    await look('first-run-done');
+  });
+
+  await test.step('the originals leave its file, and come back', async () => {
+    await go('Agents');
+    await press('Remove originals', cursorRow);
+    await submit('Remove');
+    expect(Object.keys(cursor())).toEqual(['patchbay']);
+    await press('Undo');
+    await expect.poll(() => cursor().notes?.env).toEqual({ API_KEY: SECRET });
+    await expect(cursorRow).toContainText('Remove originals');
+    await look('agents');
+  });
+
+  await test.step('a busy port is refused, and a new one is offered to every agent', async () => {
+    const taken = await listen();
+    await go('Settings');
+    await field('Port').fill(String(taken.port));
+    await press('Apply');
+    await expect(page.getByRole('main').getByRole('alert')).toContainText(String(taken.port));
+    taken.stop();
+    await press('Apply');
+    await expect(page.getByRole('navigation')).toContainText(`:${taken.port}/mcp`);
+    await expect(page.getByText('Out of date: Cursor')).toBeVisible();
+    await look('settings');
+    await press('Update agents');
+    await expect.poll(() => cursor().patchbay.url).toContain(`:${taken.port}/`);
+  });
+
+  await test.step('the other settings are kept', async () => {
+    await field('Days of activity to keep').fill('0');
+    await expect(page.getByText('Enter a whole number from 1')).toBeVisible();
+    await field('Days of activity to keep').fill('7');
+    await page.keyboard.press('Enter');
+    await expect.poll(() => app.call('settings.get')).toMatchObject({ retentionDays: 7 });
+    // Elsewhere the login item is the real user's, and no scratch folder holds it.
+    if (process.platform === 'linux') {
+      await toggle('Launch at login');
+      await expect(page.getByRole('switch', { name: 'Launch at login' })).toBeChecked();
+    }
+    await segment('Dark');
+    await toggle('Notifications');
+    await expect
+      .poll(() => app.callFromPage('desktop.preferences'))
+      .toMatchObject({ value: { theme: 'dark', notifications: false } });
+  });
+
+  await test.step('a stale entry is fixed, and disconnecting restores the file', async () => {
+    const free = await listen();
+    free.stop();
+    await app.call('settings.set', { port: free.port });
+    await go('Agents');
+    await press('Fix', cursorRow);
+    await submit('Update');
+    expect(cursor().patchbay.url).toContain(`:${free.port}/`);
+    await toggle('Connect Cursor');
+    await submit('Disconnect');
+    await expect(cursorRow).toContainText('Found');
+    expect(readFileSync(cursorFile, 'utf8')).toBe(original);
+  });
+
+  await test.step('pasted text, a chosen file and a dropped file are imported too', async () => {
+    await go('Servers');
+    await press('Import');
+    await expect(dialog).toContainText('No new servers');
+    await segment('Pasted text');
+    await field('Text to import').fill('{"mcpServers": {');
+    await expect(dialog.getByRole('alert')).toBeVisible();
+    await field('Text to import').fill(JSON.stringify({ mcpServers: { pasted: launcher('pasted') } }));
+    await submit('Import 1 server');
+    await expect(row('pasted')).toContainText('Ready');
+
+    const file = put(home, 'team/mcp.json', { mcpServers: { wanted: launcher('wanted'), spare: launcher('spare') } });
+    await app.answerDialogs(file);
+    await press('Import');
+    await segment('From a file');
+    await press('Choose a file…');
+    await toggle('spare');
+    await submit('Import 1 server');
+    await drop(file);
+    await expect(dialog.getByRole('listitem')).toHaveAccessibleName('spare');
+    await submit('Cancel');
+    expect(Object.keys(await app.states())).toEqual(['notes', 'maps', 'pasted', 'wanted']);
+  });
+});

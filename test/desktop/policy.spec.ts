@@ -1,0 +1,147 @@
+import { connectAs, scripted, tool } from '../renderer/support/scenes.ts';
+import { gestures } from '../renderer/support/window.ts';
+import { expect, test } from './support/fixtures.ts';
+
+const readOnly = { annotations: { readOnlyHint: true } };
+const TOOLS = [
+  tool('read_note', { description: 'Reads one note aloud.', ...readOnly }),
+  tool('list_notes', readOnly),
+  tool('delete_note'),
+];
+
+test('profiles, switches, pins and approvals decide what an agent sees and may do', async ({ launch, home }) => {
+  const many = Array.from({ length: 90 }, (_, index) => tool(`report_${index}`));
+  const app = await launch({ config: [scripted(home, 'notes', TOOLS), scripted(home, 'reports', many)] });
+  const { page, press, submit, dialog, field, row, attention, go, tab, menu, choose, toggle, look } = gestures(app);
+  await expect.poll(app.states).toEqual({ notes: 'ready', reports: 'ready' });
+  const { token } = await app.call('token.create', { name: 'editor' });
+  const agent = await connectAs('cursor-vscode', (await app.call('gateway.overview')).url, `Bearer ${token}`);
+  const listed = async () => (await agent.listTools(undefined, { cacheMode: 'bypass' })).tools;
+  const names = async () => (await listed()).map(({ name }) => name);
+
+  await test.step("a client's cap is named, and a profile gets under it", async () => {
+    await go('Agents');
+    await expect(page.getByText('Cursor takes at most 80')).toBeVisible();
+    await tab('Profiles');
+    await expect(page.getByText('Every agent sees everything')).toBeVisible();
+    await look('profiles-empty');
+    await press('Create profile');
+    await field('Name').fill('reviewer');
+    await expect(dialog.getByRole('status')).toHaveText(/^96 tools, about [\d,]+ tokens$/);
+    await toggle('Include reports');
+    await toggle('Task board');
+    await toggle('Read-only');
+    await toggle('Include list_notes');
+    await expect(dialog.getByRole('status')).toHaveText(/^1 tool,/);
+    await look('profile-dialog');
+    await submit('Save');
+
+    await tab('Connections');
+    await choose('Profile of editor', 'reviewer');
+    await expect.poll(names).toEqual(['notes__read_note']);
+    await expect(page.getByText('Cursor takes at most 80')).toBeHidden();
+  });
+
+  await test.step('the window says why a tool is hidden', async () => {
+    await menu('Actions for editor', 'See its tools');
+    await expect(row('delete_note')).toContainText(/Hidden.*read-only/);
+    await look('agent-tools');
+    await row('list_notes').press('Enter');
+    await choose('As received by', 'editor');
+    await expect(page.getByRole('article', { name: 'list_notes' })).toContainText('Hidden from editor');
+  });
+
+  await test.step('search mode lists three tools and the chosen ones', async () => {
+    await go('Agents');
+    await tab('Profiles');
+    await press('Edit reviewer');
+    await toggle('Search mode');
+    await toggle('Always list read_note');
+    await submit('Save');
+    await expect
+      .poll(async () => (await names()).sort())
+      .toEqual(['notes__read_note', 'tool_call', 'tool_describe', 'tool_search']);
+    await look('profiles');
+    await tab('Connections');
+    await choose('Profile of editor', 'Everything');
+  });
+
+  await test.step('a tool is switched off, and another gets a new description', async () => {
+    await go('Servers');
+    await row('notes').press('Enter');
+    await tab('Tools');
+    await row('list_notes').press('Enter');
+    await toggle('Offer to agents');
+    await expect.poll(names).not.toContain('notes__list_notes');
+    await row('delete_note').press('Enter');
+    await press('Edit description');
+    await dialog.getByRole('textbox').fill('Only when the user asks.');
+    await submit('Save');
+    expect(await listed()).toContainEqual(expect.objectContaining({ description: 'Only when the user asks.' }));
+  });
+
+  await test.step('a call waits for an answer, and shows its exact arguments', async () => {
+    await toggle('Ask me first');
+    await expect(page.getByRole('switch', { name: 'Ask me first' })).toBeChecked();
+    const remove = (path) => agent.callTool({ name: 'notes__delete_note', arguments: { path } });
+
+    const denied = remove('diary\u202Etxt.md');
+    await expect(dialog).toContainText(/editor.*notes.*delete_note.*"path": "diary\\u202etxt.md"/s);
+    await look('approval');
+    await submit('Deny');
+    expect(await denied).toMatchObject({ isError: true });
+
+    const once = remove('a.md');
+    await expect(dialog).toContainText('a.md');
+    await page.keyboard.press('Escape');
+    await expect(page.getByText('1 call waiting for your approval')).toBeVisible();
+    await press('Review');
+    await submit('Allow once');
+    expect((await once).content[0].text).toContain('a.md');
+
+    const always = remove('b.md');
+    await press('Always allow');
+    await always;
+    expect((await remove('c.md')).content[0].text).toContain('c.md');
+  });
+
+  await test.step('rules and grants are listed, and can be taken back', async () => {
+    await go('Agents');
+    await tab('Approvals');
+    await expect(page.getByText('editor may call delete_note on notes')).toBeVisible();
+    await look('approval-rules');
+    await press('Ask again');
+    await press('Remove');
+    await toggle('Destructive tools of every server');
+    await field('Seconds to wait').fill('45');
+    await press('Apply');
+    await expect
+      .poll(() => app.call('approval.policy'))
+      .toEqual({ rules: [{ scope: 'destructive', server: null }], grants: [], waitSeconds: 45 });
+  });
+
+  await test.step('changed tools give one notice, with a diff by word, and a held one waits', async () => {
+    await go('Servers');
+    const changed = tool('read_note', { description: 'Reads one note quietly.' });
+    scripted(home, 'notes', [changed, TOOLS[1], { ...TOOLS[2], description: 'Deletes.' }]);
+    await expect(attention('notes')).toContainText(/2 tools changed.*1 tool held back/);
+    expect(await names()).not.toContain('notes__read_note');
+    await press('Review', attention('notes'));
+    const change = dialog.getByRole('region', { name: 'read_note' });
+    await expect(change.locator('del').filter({ hasText: 'aloud' })).not.toContainText('Reads');
+    await expect(change.locator('ins').filter({ hasText: 'quietly' })).toBeVisible();
+    await look('pin-review');
+    await submit('Accept 2 changes');
+    await expect(attention('notes')).toBeHidden();
+    await expect.poll(names).toContain('notes__read_note');
+
+    await row('notes').press('Enter');
+    await tab('Rules');
+    await toggle('Hold back every change');
+    await expect(page.getByRole('switch', { name: 'Hold back every change' })).toBeChecked();
+    scripted(home, 'notes', [changed, TOOLS[1], { ...TOOLS[2], description: 'Deletes for good.' }]);
+    await expect(page.getByText('1 tool held back')).toBeVisible();
+    await look('server-rules');
+  });
+  await agent.close();
+});

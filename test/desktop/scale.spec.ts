@@ -1,0 +1,58 @@
+import { crowd } from '../renderer/support/scenes.ts';
+import { gestures } from '../renderer/support/window.ts';
+import { expect, test } from './support/fixtures.ts';
+import { listen } from './support/remote-servers.ts';
+
+test('200 servers and 100,000 rows stay a small page, also while the port is busy', async ({ launch, home, defer }) => {
+  const taken = await listen();
+  defer(taken.stop);
+  const app = await launch({ config: crowd(home), env: { PATCHBAY_PORT: String(taken.port) } });
+  const { page, press, field, row, look } = gestures(app);
+  const focused = page.locator(':focus');
+  const expectSmall = async () => expect(await page.locator('*').count()).toBeLessThan(1200);
+
+  await test.step('a busy port is named above every view, until it is free', async () => {
+    await expect(page.getByRole('main').getByRole('alert')).toContainText(String(taken.port));
+    await expect(page.getByRole('navigation')).toContainText('Not listening');
+    await look('busy-port');
+    taken.stop();
+    await press('Try again');
+    await expect(page.getByRole('navigation')).toContainText(`:${taken.port}/mcp`);
+    await press("Copy the gateway's address");
+    await expect.poll(app.clipboard).toBe(`http://127.0.0.1:${taken.port}/mcp`);
+  });
+
+  await test.step('every server can be reached from the keyboard', async () => {
+    await expect(page.getByRole('grid')).toHaveAttribute('aria-rowcount', '201');
+    await page.keyboard.press('ControlOrMeta+f');
+    await expect(field('Filter servers')).toBeFocused();
+    while (!(await focused.getAttribute('aria-rowindex'))) await page.keyboard.press('Tab');
+    await page.keyboard.press('End');
+    await expect(focused).toContainText('server-199');
+    await expect(focused).toBeInViewport();
+    await expectSmall();
+    await field('Filter servers').fill('server-15');
+    await expect(page.getByRole('row')).toHaveCount(12);
+  });
+
+  await test.step('so can every row of the log, and the view stays put as rows arrive', async () => {
+    await page.keyboard.press('ControlOrMeta+4');
+    await page.getByRole('grid', { name: 'Activity' }).getByRole('row').nth(1).press('End');
+    await expect(focused).toContainText('tool_0');
+    await expectSmall();
+    await page.getByRole('grid').evaluate((grid) => grid.scrollBy(0, -49_990 * 30));
+    await expect(row('tool_49990')).toBeInViewport();
+    const place = await row('tool_49990').boundingBox();
+    const rows = await page.getByRole('grid').getAttribute('aria-rowcount');
+    await app.call('tool.call', { id: 'live', tool: 'task_search', json: '{}' });
+    await expect(page.getByRole('grid')).not.toHaveAttribute('aria-rowcount', rows);
+    expect(await row('tool_49990').boundingBox()).toEqual(place);
+    await expectSmall();
+
+    await field('Search').fill('tool_4242');
+    await expect(page.getByRole('row')).toHaveCount(12);
+  });
+
+  await page.getByRole('button', { name: 'Quit Patchbay' }).evaluate((button) => setTimeout(() => button.click()));
+  expect(await app.exited).toBe(0);
+});
