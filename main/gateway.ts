@@ -1,7 +1,7 @@
 import type { Control } from './contract/control.ts';
 import { Failure, messageOf } from './contract/problem.ts';
 import type { Overview } from './contract/servers.ts';
-import { Broadcast } from './control/events.ts';
+import { Broadcast, coalesced } from './control/events.ts';
 import { overviewOf } from './control/overview.ts';
 import { assemble, dismantle, type GatewayOptions, type Parts } from './control/parts.ts';
 import { serveControl } from './control/socket-server.ts';
@@ -55,6 +55,8 @@ export const openOffline = (options: GatewayOptions): Gateway =>
 
 export interface RunningGateway extends Gateway {
   overview(): Overview;
+  /** For states and faults alone. A control subscriber would also hear of every batch of calls. */
+  onChange(listener: (overview: Overview) => void): void;
   /** Resolves once the configuration has been read. */
   loaded: Promise<void>;
   /** Records a fault that nothing else caught, and returns its scrubbed text. */
@@ -95,7 +97,13 @@ export async function startGateway(options: GatewayOptions & { requirePort?: boo
     loaded
       .then(() => stopping ?? parts.configuration.watch())
       .catch((error: unknown) => error instanceof Failure || reportFault(error));
-    return { control, stop, loaded, reportFault, overview: () => overviewOf(parts) };
+    const overview = () => overviewOf(parts);
+    const onChange = (listener: (overview: Overview) => void) =>
+      parts.fleet.on(
+        'change',
+        coalesced(() => listener(overview())),
+      );
+    return { control, stop, loaded, reportFault, overview, onChange };
   } catch (error) {
     await stop();
     throw error;

@@ -7,7 +7,7 @@ import { ActivityFile, isDamage, isLocked, oldestKept, type Retention, setAside 
 import { ClippedText, shown } from './clipped-text.ts';
 import { RecentPayloads } from './recent-payloads.ts';
 
-const BATCH_MS = 100;
+const BATCH_MS = 250;
 const RETRY_MS = 2000;
 const IDLE_PRUNE_MS = 600_000;
 /** While the file cannot be written, this many rows wait for it. */

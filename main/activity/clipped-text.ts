@@ -5,13 +5,13 @@ const MARGIN = 16_384;
 export class ClippedText {
   readonly #limit: number;
   readonly #clipped: boolean;
-  // Bytes, because a slice of a string keeps the whole string alive.
-  readonly #start: Buffer;
+  readonly #start: string;
 
   constructor(text: string, limit: number) {
     this.#limit = limit;
     this.#clipped = text.length > limit + MARGIN;
-    this.#start = Buffer.from(text.slice(0, limit + MARGIN));
+    // Copied through bytes, because a slice of a string keeps the whole string alive.
+    this.#start = this.#clipped ? Buffer.from(text.slice(0, limit + MARGIN)).toString() : text;
   }
 
   get bytes(): number {
@@ -19,7 +19,7 @@ export class ClippedText {
   }
 
   read(scrub: (text: string) => string): { text: string; truncated: boolean } {
-    const scrubbed = scrub(this.#start.toString());
+    const scrubbed = scrub(this.#start);
     // Scrubbing can shorten the text and so pull the clipped end, where half a secret may lie, inside the limit.
     const safe = this.#clipped ? scrubbed.slice(0, -MARGIN) : scrubbed;
     return {

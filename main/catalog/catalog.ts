@@ -17,6 +17,8 @@ import type { UriMemory } from './resource-map.ts';
 import { emptyView, serverView } from './server-view.ts';
 import type { Audience, View } from './view.ts';
 
+const MOST_CLIENTS = 256;
+
 export function styleOf({ server, client, era }: Omit<Audience, 'profile'>): Style {
   const merged = server === undefined;
   const quirks = quirksOf(client);
@@ -35,6 +37,7 @@ export class Catalog extends EventEmitter<{ change: [] }> {
   readonly #offers = new Map<string, Offer>();
   /** By server (undefined for `/mcp`), then by style and profile. */
   readonly #views = new Map<string | undefined, Map<string, View>>();
+  readonly #lastViews = new Map<string | null, { audience: Audience; view: View }>();
   readonly #memories = new Map<string, UriMemory>();
 
   constructor({ store, board, redactor }: { store: Store; board: () => Listing; redactor: Redactor }) {
@@ -53,6 +56,18 @@ export class Catalog extends EventEmitter<{ change: [] }> {
   }
 
   view(audience: Audience): View {
+    // Every call asks, and a client mostly asks as it did before.
+    const last = this.#lastViews.get(audience.client);
+    const { server, profile, era } = audience;
+    if (last && last.audience.server === server && last.audience.profile === profile && last.audience.era === era)
+      return last.view;
+    if (this.#lastViews.size >= MOST_CLIENTS) this.#lastViews.clear();
+    const view = this.#viewFor(audience);
+    this.#lastViews.set(audience.client, { audience, view });
+    return view;
+  }
+
+  #viewFor(audience: Audience): View {
     const { server } = audience;
     const profile = this.profile(audience.profile);
     const offer = server === undefined ? undefined : this.offer(server);
@@ -115,6 +130,7 @@ export class Catalog extends EventEmitter<{ change: [] }> {
       this.#memories.delete(name);
     }
     this.#views.clear();
+    this.#lastViews.clear();
     this.emit('change');
   }
 
@@ -144,6 +160,7 @@ export class Catalog extends EventEmitter<{ change: [] }> {
     else this.#offers.delete(server);
     this.#views.delete(server);
     this.#views.delete(undefined);
+    this.#lastViews.clear();
     this.emit('change');
   }
 

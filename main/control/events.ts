@@ -6,6 +6,19 @@ const BURST_MS = 30;
 /** Calls change only the sparklines, which need not be redrawn for each. */
 const LATENCY_MS = 1000;
 
+/** Returns a function whose calls within a burst lead to one call of `work`. */
+export function coalesced(work: () => void, delayMs = BURST_MS): () => void {
+  let due = false;
+  return () => {
+    if (due) return;
+    due = true;
+    setTimeout(() => {
+      due = false;
+      work();
+    }, delayMs).unref();
+  };
+}
+
 /** Tells the window, the tray and following commands what changed. It does no work while nobody listens. */
 export class Broadcast {
   readonly #listeners = new Set<(event: ControlEvent) => void>();
@@ -50,15 +63,8 @@ export class Broadcast {
     this.#listeners.clear();
   }
 
-  #coalesced(event: () => ControlEvent, delayMs = BURST_MS): () => void {
-    let due = false;
-    return () => {
-      if (due || this.#listeners.size === 0) return;
-      due = true;
-      setTimeout(() => {
-        due = false;
-        if (this.#listeners.size > 0) this.emit(event());
-      }, delayMs).unref();
-    };
+  #coalesced(event: () => ControlEvent, delayMs?: number): () => void {
+    const later = coalesced(() => this.#listeners.size > 0 && this.emit(event()), delayMs);
+    return () => this.#listeners.size > 0 && later();
   }
 }

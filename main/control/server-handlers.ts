@@ -2,6 +2,7 @@ import type { Handlers } from '../contract/call.ts';
 import { Failure } from '../contract/problem.ts';
 import { BOARD } from '../contract/product.ts';
 import type { serverCalls } from '../contract/servers.ts';
+import { Cancellation } from '../protocol/cancellation.ts';
 import { atMost } from '../router/patience.ts';
 import { softwareOf } from '../upstream/trial.ts';
 import { overviewOf, statusOf } from './overview.ts';
@@ -13,7 +14,7 @@ const FIRST_LOAD_MS = 1500;
 
 export function serverHandlers(parts: Parts): Handlers<typeof serverCalls> {
   const { fleet, router, lazy } = parts;
-  const trials = new Map<string, AbortController>();
+  const trials = new Map<string, Cancellation>();
   return {
     async 'gateway.overview'() {
       await atMost(FIRST_LOAD_MS, [parts.load()]);
@@ -40,7 +41,7 @@ export function serverHandlers(parts: Parts): Handlers<typeof serverCalls> {
     },
     async 'tool.call'({ id, server, tool, json }) {
       if (server !== undefined && server !== BOARD) fleet.named(server);
-      const cancellation = new AbortController();
+      const cancellation = new Cancellation();
       trials.set(id, cancellation);
       const startedAt = performance.now();
       try {
@@ -50,6 +51,6 @@ export function serverHandlers(parts: Parts): Handlers<typeof serverCalls> {
         trials.delete(id);
       }
     },
-    'tool.cancel': ({ id }) => trials.get(id)?.abort(),
+    'tool.cancel': ({ id }) => trials.get(id)?.cancel(),
   };
 }

@@ -1,4 +1,5 @@
 import { Failure, messageOf } from '../contract/problem.ts';
+import { Cancellation } from '../protocol/cancellation.ts';
 import { isObject, type JsonObject, objectOf, parseJson, stringifyJson, stringOf } from '../protocol/json.ts';
 import { RpcError } from '../protocol/messages.ts';
 import type { Router } from '../router/router.ts';
@@ -21,7 +22,7 @@ export function argumentsIn(json: string): JsonObject {
 export async function callAsUser(
   router: Router,
   { server, tool, args }: { server: string | undefined; tool: string; args: JsonObject },
-  cancellation = new AbortController(),
+  cancellation = new Cancellation(),
 ): Promise<{ result: JsonObject; text: string }> {
   const params = { name: tool, arguments: args };
   try {
@@ -40,8 +41,7 @@ export async function callAsUser(
       ask: () => Promise.reject(new Error('Only an agent can answer a question.')),
     });
   } catch (error) {
-    if (cancellation.signal.aborted)
-      throw new Failure({ code: 'cancelled', message: 'The call was cancelled.', fix: '' });
+    if (cancellation.reason) throw new Failure({ code: 'cancelled', message: 'The call was cancelled.', fix: '' });
     if (!(error instanceof RpcError)) throw error;
     throw new Failure({ code: stringOf(objectOf(error.data).code) ?? 'call-failed', message: error.message, fix: '' });
   }

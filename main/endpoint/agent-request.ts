@@ -1,6 +1,7 @@
 import { limits } from '../contract/limits.ts';
 import { messageOf } from '../contract/problem.ts';
 import type { Caller } from '../protocol/caller.ts';
+import { Cancellation } from '../protocol/cancellation.ts';
 import { type JsonObject, numberOf, objectOf, stringifyJson } from '../protocol/json.ts';
 import { ERROR, errorReply, type Id, notification, RpcError } from '../protocol/messages.ts';
 import type { Exchange } from '../router/exchange.ts';
@@ -47,13 +48,13 @@ export class AgentRequest implements Exchange {
   readonly method: string;
   readonly params: JsonObject;
   readonly text: string;
-  readonly cancellation = new AbortController();
+  readonly cancellation = new Cancellation();
   open = true;
+  dueAt = performance.now() + KEEP_ALIVE_MS;
   readonly #setting: Setting;
   readonly #reply: Reply;
-  #keepAlive: NodeJS.Timeout | undefined;
   #lastProgress: JsonObject | undefined;
-  #ended: (() => void) | undefined;
+  #ended: ((request: AgentRequest) => void) | undefined;
 
   constructor({ id, method, params, text }: Incoming, setting: Setting, reply: Reply) {
     this.id = id;
@@ -85,22 +86,22 @@ export class AgentRequest implements Exchange {
   }
 
   /** Answers with what `work` gives, within the token's limit. `ended` is called once, however it ends. */
-  async serve(work: (request: AgentRequest) => ResultText | Promise<ResultText>, ended: () => void): Promise<void> {
+  async serve(
+    work: (request: AgentRequest) => ResultText | Promise<ResultText>,
+    ended: (request: AgentRequest) => void,
+  ): Promise<void> {
     const { agent } = this.#setting;
     agent.callsInFlight++;
-    this.#ended = () => {
-      agent.callsInFlight--;
-      ended();
-    };
+    this.#ended = ended;
     if (agent.callsInFlight > limits.callsPerToken) {
       const message = `This token is over the limit of ${limits.callsPerToken} calls in flight. The call did not run.`;
       return this.#fail(new RpcError(ERROR.gateway, message, { code: 'too-many-calls' }), 429);
     }
     if (this.method === 'tools/call') agent.calls++;
-    this.#keepAlive = setInterval(() => this.#showLife(), KEEP_ALIVE_MS);
+    agent.keepAlives.add(this);
     try {
       const result = await work(this);
-      const head = `{"jsonrpc":"2.0","id":${stringifyJson(this.id)},"result":`;
+      const head = `{"jsonrpc":"2.0","id":${typeof this.id === 'number' ? this.id : stringifyJson(this.id)},"result":`;
       if (this.#end()) this.#reply.finish(typeof result === 'string' ? `${head}${result}}` : [head, ...result, '}']);
     } catch (thrown) {
       const error = thrown instanceof RpcError ? thrown : new RpcError(ERROR.internal, messageOf(thrown));
@@ -114,7 +115,7 @@ export class AgentRequest implements Exchange {
     const error = new RpcError(ERROR.gateway, reason ?? 'The request was cancelled.', { code: 'cancelled' });
     this.#end();
     this.#reply.finish(stringifyJson(errorReply(this.id, error)), 200, reason === undefined);
-    this.cancellation.abort(error);
+    this.cancellation.cancel(error);
   }
 
   progress(params: JsonObject): void {
@@ -124,7 +125,7 @@ export class AgentRequest implements Exchange {
     const rises = (numberOf(params.progress) ?? 0) > last;
     const progress = rises ? (params.progress ?? 0) : last + KEEP_ALIVE_STEP * Math.max(1, Math.abs(last) / 2 ** 20);
     this.#lastProgress = { ...params, progressToken, progress };
-    this.#keepAlive?.refresh();
+    this.dueAt = performance.now() + KEEP_ALIVE_MS;
     this.notify('notifications/progress', this.#lastProgress);
   }
 
@@ -144,7 +145,9 @@ export class AgentRequest implements Exchange {
     return (this.open && this.#reply.send(message)) || (this.#setting.sendAside?.(message) ?? false);
   }
 
-  #showLife(): void {
+  /** It has been silent for a while. */
+  wake(): void {
+    this.dueAt = performance.now() + KEEP_ALIVE_MS;
     this.#reply.hold();
     this.progress(this.#lastProgress ?? { progress: 0 });
   }
@@ -156,8 +159,9 @@ export class AgentRequest implements Exchange {
   #end(): boolean {
     if (!this.open) return false;
     this.open = false;
-    clearInterval(this.#keepAlive);
-    this.#ended?.();
+    this.#setting.agent.keepAlives.remove(this);
+    this.#setting.agent.callsInFlight--;
+    this.#ended?.(this);
     return true;
   }
 }

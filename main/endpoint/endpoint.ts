@@ -24,6 +24,7 @@ export class Endpoint {
   readonly #legacy: LegacyFront;
   readonly #modern: ModernFront;
   #announcing: NodeJS.Timeout | undefined;
+  #pauseMs = ANNOUNCE_MS;
 
   constructor({ router, tokens, store }: { router: Router; tokens: Tokens; store: Store }) {
     this.#router = router;
@@ -59,9 +60,12 @@ export class Endpoint {
   announceChanges(): void {
     this.#announcing ??= setTimeout(() => {
       this.#announcing = undefined;
+      const startedAt = performance.now();
       for (const session of this.#sessions.all) session.announceChanges();
       this.#modern.announceChanges();
-    }, ANNOUNCE_MS);
+      // With thousands of tools arriving, comparing lists must leave most of the time to calls.
+      this.#pauseMs = Math.max(ANNOUNCE_MS, 10 * (performance.now() - startedAt));
+    }, this.#pauseMs);
   }
 
   stop(): void {

@@ -14,6 +14,11 @@ function isOwnHost(host: string, port: number | undefined): boolean {
   return match !== null && Number(match[1] ?? 80) === port;
 }
 
+type Admission = Pick<IncomingMessage['headers'], 'host' | 'origin' | 'authorization'> & { agent: Agent };
+
+/** What each connection last passed with. The very same headers on it need not be parsed and hashed again. */
+const admissions = new WeakMap<object, Admission>();
+
 /** The agent behind a request. Undefined when the request has been refused. */
 export function admit(
   { headers, socket }: IncomingMessage,
@@ -21,6 +26,16 @@ export function admit(
   tokens: Tokens,
 ): Agent | undefined {
   const { host = '', origin, authorization } = headers;
+  const last = admissions.get(socket);
+  if (
+    last &&
+    !last.agent.revoked &&
+    last.host === host &&
+    last.origin === origin &&
+    last.authorization === authorization
+  ) {
+    return last.agent;
+  }
   // A web page can reach loopback under its own name, by DNS rebinding, or from its own origin.
   if (!isOwnHost(host, socket.localPort)) {
     return deny(
@@ -35,7 +50,10 @@ export function admit(
   }
   const token = authorization && /^bearer +(\S+)$/i.exec(authorization)?.[1];
   const agent = token ? tokens.authenticate(token) : undefined;
-  if (agent) return agent;
+  if (agent) {
+    admissions.set(socket, { host, origin, authorization, agent });
+    return agent;
+  }
   response.setHeader('www-authenticate', `Bearer realm="Patchbay"${token ? ', error="invalid_token"' : ''}`);
   const cause = token
     ? 'This token is unknown or was revoked.'

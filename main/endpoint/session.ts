@@ -59,7 +59,7 @@ export class Session implements Setting {
   serve(incoming: Incoming, reply: Reply): AgentRequest {
     const request = new AgentRequest(incoming, this, reply);
     this.#requests.add(request);
-    void request.serve(this.#answer, () => this.#requests.delete(request));
+    void request.serve(this.#answer, this.#forget);
     return request;
   }
 
@@ -104,6 +104,8 @@ export class Session implements Setting {
     this.#questions.refuseAll();
     this.follower.close();
   }
+
+  readonly #forget = (request: AgentRequest) => this.#requests.delete(request);
 
   readonly #answer = (request: AgentRequest): ResultText | Promise<ResultText> => {
     const { method, params } = request;

@@ -2,6 +2,7 @@ import { hash, randomBytes } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { Failure } from '../contract/problem.ts';
 import type { AgentInfo } from '../contract/tokens.ts';
+import { Alarm } from '../protocol/alarm.ts';
 import type { Collection, Store } from '../store/store.ts';
 
 type SavedAgent = Omit<AgentInfo, 'name' | 'connected'> & { hash: string };
@@ -11,6 +12,7 @@ export interface Agent extends SavedAgent {
   name: string;
   openStreams: number;
   callsInFlight: number;
+  keepAlives: Alarm;
   revoked?: boolean;
 }
 
@@ -151,7 +153,8 @@ export class Tokens extends EventEmitter<TokenEvents> {
       this.emit('revoked', agent);
     }
     for (const [key, record] of saved) {
-      if (!this.#byHash.has(key)) this.#byHash.set(key, { ...record, openStreams: 0, callsInFlight: 0 });
+      if (!this.#byHash.has(key))
+        this.#byHash.set(key, { ...record, openStreams: 0, callsInFlight: 0, keepAlives: new Alarm() });
     }
   }
 }

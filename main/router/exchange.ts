@@ -1,4 +1,5 @@
 import type { Caller } from '../protocol/caller.ts';
+import type { Cancellation } from '../protocol/cancellation.ts';
 import type { JsonObject } from '../protocol/json.ts';
 import type { Follower } from './follower.ts';
 
@@ -11,8 +12,8 @@ export interface Exchange {
   readonly params: JsonObject;
   /** The request as it came, for the activity log. */
   readonly text: string;
-  /** Aborted only by a cancellation, never by the request's end. */
-  readonly cancellation: AbortController;
+  /** Cancelled only on purpose, never by the request's end. */
+  readonly cancellation: Cancellation;
   /** The least severe log level that the caller has asked for. */
   readonly logLevel: string | undefined;
   /** The HTTP headers of a modern request, which must agree with its arguments. */

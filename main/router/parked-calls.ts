@@ -77,7 +77,7 @@ export class ParkedCalls {
     this.#parked.delete(handle);
     clearTimeout(expiry);
     call.party.exchange = exchange;
-    exchange.cancellation.signal.addEventListener('abort', () => first.cancellation.abort());
+    exchange.cancellation.signal.addEventListener('abort', () => first.cancellation.cancel());
     for (const [key, response] of Object.entries(objectOf(params.inputResponses))) {
       if (isObject(response)) call.questions.get(key)?.answer(response);
     }
@@ -134,6 +134,6 @@ export class ParkedCalls {
     const parked = this.#parked.get(handle);
     this.#parked.delete(handle);
     clearTimeout(parked?.expiry);
-    parked?.call.first.cancellation.abort();
+    parked?.call.first.cancellation.cancel();
   }
 }

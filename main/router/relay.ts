@@ -89,7 +89,7 @@ export class Relay {
             params: paramsFor(era, exchange, params),
             headers: era === 'modern' ? mirroredHeaders(relayed) : undefined,
             timeoutMs: upstream.plan.spec?.requestTimeoutMs ?? limits.silentCallMs,
-            signal: cancellation.signal,
+            cancellation,
           };
         },
       });

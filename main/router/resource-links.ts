@@ -1,8 +1,12 @@
 import type { View } from '../catalog/view.ts';
-import { isObject, type Json, type JsonObject } from '../protocol/json.ts';
+import { arrayOf, isObject, type Json, type JsonObject, objectOf } from '../protocol/json.ts';
+
+const mayHoldLinks = ({ content, contents, messages }: JsonObject): boolean =>
+  contents !== undefined || messages !== undefined || arrayOf(content).some((block) => objectOf(block).type !== 'text');
 
 /** A result whose resource URIs lead back to the server that gave them. Mostly that is the very same object. */
 export function exposeLinks(result: JsonObject, view: View, server: string): JsonObject {
+  if (!mayHoldLinks(result)) return result;
   const change = (holder: JsonObject, key: string, edit: (value: Json) => Json): JsonObject => {
     const before = holder[key];
     const after = before === undefined ? undefined : edit(before);

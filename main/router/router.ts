@@ -80,7 +80,7 @@ export class Router {
       return { result, text };
     } catch (thrown) {
       const error = this.presentable(thrown);
-      subject.outcome = exchange.cancellation.signal.aborted ? 'cancelled' : 'failed';
+      subject.outcome = exchange.cancellation.reason ? 'cancelled' : 'failed';
       this.#record(exchange, subject, startedAt, stringifyJson(error));
       throw error;
     }

@@ -1,5 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Problem } from '../contract/problem.ts';
+import { Alarm } from '../protocol/alarm.ts';
 import { isObject, type Json, type JsonObject, numberOf, objectOf, parseJson, TooDeepError } from '../protocol/json.ts';
 import { errorReply, type Id, isId, methodNotFound, notification, RpcError, withMeta } from '../protocol/messages.ts';
 import type { Party } from './party.ts';
@@ -36,6 +37,7 @@ export class Connection {
   /** Given up but never answered: the server may still ask on their behalf. */
   readonly #abandoned = new Map<number, Party['owner']>();
   readonly #questions = new Questions((message) => this.transport.post(message));
+  readonly #deadlines = new Alarm();
   #lastId = 0;
   #drained: (() => void) | undefined;
   #closing: Promise<void> | undefined;
@@ -55,11 +57,12 @@ export class Connection {
 
   request(outgoing: Outgoing): Promise<JsonObject> {
     return new Promise((resolve, reject) => {
-      outgoing.signal?.throwIfAborted();
+      if (outgoing.cancellation?.reason) throw outgoing.cancellation.reason;
       if (this.#closing) throw new LinkFailure(closed, { mayHaveRun: false, connection: 'lost' });
       const id = ++this.#lastId;
       const request = new PendingRequest(id, outgoing, resolve, reject, this.#ended);
       this.#pending.set(id, request);
+      this.#deadlines.add(request);
       // Callers choose their progress tokens freely, so two may have chosen the same.
       const wantsProgress = objectOf(outgoing.params._meta).progressToken !== undefined;
       const params = wantsProgress ? withMeta(outgoing.params, { progressToken: id }) : outgoing.params;
@@ -98,6 +101,7 @@ export class Connection {
 
   readonly #ended = (request: PendingRequest, abandoned: boolean): void => {
     this.#pending.delete(request.id);
+    this.#deadlines.remove(request);
     this.transport.release(request.id);
     if (this.#drained && !this.busy) this.#drained();
     if (!abandoned || this.#closing || request.method === 'initialize') return;
@@ -114,7 +118,7 @@ export class Connection {
   }
 
   #read(text: string, origin: number | undefined): boolean {
-    if (!/^\s*[[{]/.test(text)) return false;
+    if (text[0] !== '{' && !/^\s*[[{]/.test(text)) return false;
     let value: Json;
     try {
       value = parseJson(text);

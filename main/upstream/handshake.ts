@@ -5,6 +5,7 @@ import type { Listing } from '../protocol/listing.ts';
 import { withMeta } from '../protocol/messages.ts';
 import { type Era, META, MODERN_REVISION, NEWEST_LEGACY_REVISION } from '../protocol/revisions.ts';
 import type { Connection } from './connection.ts';
+import type { Outgoing } from './pending-request.ts';
 
 /** A connection on which one generation has been agreed. */
 export interface Line extends Pick<Listing, 'capabilities' | 'serverInfo' | 'instructions'> {
@@ -28,7 +29,7 @@ export function ownRequest(
   { connection, era }: Pick<Line, 'connection' | 'era'>,
   method: string,
   params: JsonObject,
-  limit: { timeoutMs: number | undefined; signal?: AbortSignal },
+  limit: Pick<Outgoing, 'timeoutMs' | 'cancellation'>,
 ): Promise<JsonObject> {
   return connection.request({
     era,

@@ -1,3 +1,4 @@
+import type { Cancellation } from '../protocol/cancellation.ts';
 import type { JsonObject } from '../protocol/json.ts';
 import type { Era } from '../protocol/revisions.ts';
 import type { Party } from './party.ts';
@@ -14,7 +15,7 @@ export interface Outgoing {
   logLevel?: string;
   /** Absent from Patchbay's own requests. */
   party?: Party;
-  signal?: AbortSignal;
+  cancellation?: Cancellation;
 }
 
 /** Progress extends a call's time, but not for ever. */
@@ -33,42 +34,41 @@ const timedOut = (milliseconds: number) =>
 /** A request that awaits its answer, with its deadline and its caller's cancellation. */
 export class PendingRequest implements Delivery {
   readonly era: Era;
+  readonly method: string;
   readonly headers: Record<string, string> | undefined;
   readonly party: Party | undefined;
-  readonly #startedAt = Date.now();
-  readonly #timer: NodeJS.Timeout | undefined;
+  dueAt: number;
+  readonly #startedAt = performance.now();
+  readonly #timeoutMs: number;
+  readonly #cancellation: Cancellation | undefined;
   #openQuestions = 0;
   #settled = false;
 
   constructor(
     readonly id: number,
-    readonly outgoing: Outgoing,
+    outgoing: Outgoing,
     readonly resolve: (result: JsonObject) => void,
     readonly reject: (error: unknown) => void,
     /** `abandoned` means that the server may still be working on it. */
     readonly ended: (request: PendingRequest, abandoned: boolean) => void,
   ) {
-    const { era, headers, party, timeoutMs, signal } = outgoing;
-    this.era = era;
-    this.headers = headers;
-    this.party = party;
-    if (timeoutMs !== undefined) {
-      this.#timer = setTimeout(() => this.#openQuestions > 0 || this.#abandon(timedOut(timeoutMs)), timeoutMs);
-    }
-    signal?.addEventListener('abort', this);
+    this.era = outgoing.era;
+    this.method = outgoing.method;
+    this.headers = outgoing.headers;
+    this.party = outgoing.party;
+    this.#timeoutMs = outgoing.timeoutMs ?? Infinity;
+    this.dueAt = this.#startedAt + this.#timeoutMs;
+    this.#cancellation = outgoing.cancellation;
+    if (this.#cancellation) this.#cancellation.waiting = this;
   }
 
-  get method(): string {
-    return this.outgoing.method;
-  }
-
-  /** Called by the signal. */
-  handleEvent(): void {
-    this.#abandon(this.outgoing.signal?.reason);
+  wake(): void {
+    if (this.#openQuestions > 0) this.#extend();
+    else this.abandon(timedOut(this.#timeoutMs));
   }
 
   progressed(): void {
-    if (Date.now() - this.#startedAt < LONGEST_CALL_MS) this.#timer?.refresh();
+    if (performance.now() - this.#startedAt < LONGEST_CALL_MS) this.#extend();
   }
 
   /** The time that a person takes to answer is not the server's silence. */
@@ -76,7 +76,7 @@ export class PendingRequest implements Delivery {
     this.#openQuestions++;
     await question;
     this.#openQuestions--;
-    if (!this.#settled) this.#timer?.refresh();
+    this.#extend();
   }
 
   succeed(result: JsonObject): void {
@@ -87,15 +87,17 @@ export class PendingRequest implements Delivery {
     if (this.#settle(error instanceof LinkFailure && error.how.mayHaveRun)) this.reject(error);
   }
 
-  #abandon(reason: unknown): void {
+  abandon(reason: Error): void {
     if (this.#settle(true)) this.reject(reason);
+  }
+
+  #extend(): void {
+    this.dueAt = performance.now() + this.#timeoutMs;
   }
 
   #settle(abandoned: boolean): boolean {
     if (this.#settled) return false;
     this.#settled = true;
-    clearTimeout(this.#timer);
-    this.outgoing.signal?.removeEventListener('abort', this);
     this.ended(this, abandoned);
     return true;
   }

@@ -1,3 +1,4 @@
+import { Cancellation } from '../protocol/cancellation.ts';
 import { type JsonObject, objectOf, stringOf } from '../protocol/json.ts';
 import { ERROR, RpcError, withMeta } from '../protocol/messages.ts';
 import { META } from '../protocol/revisions.ts';
@@ -14,7 +15,7 @@ const STABLE_MS = 10_000;
 export class Subscriptions {
   readonly #listeners = new Map<string, Set<UpdateListener>>();
   #line: Line | undefined;
-  #listening: AbortController | undefined;
+  #listening: Cancellation | undefined;
   #acknowledged: (() => void)[] = [];
   #timer: NodeJS.Timeout | undefined;
   #failures = 0;
@@ -28,7 +29,7 @@ export class Subscriptions {
 
   attach(line: Line | undefined): void {
     clearTimeout(this.#timer);
-    this.#listening?.abort();
+    this.#listening?.cancel();
     this.#line = line;
     if (line?.era === 'modern') void this.#listen(line);
     else if (line) {
@@ -81,18 +82,18 @@ export class Subscriptions {
       resourceSubscriptions: this.isEmpty ? undefined : [...this.#listeners.keys()],
     };
     const previous = this.#listening;
-    const listening = new AbortController();
+    const listening = new Cancellation();
     this.#listening = listening;
     clearTimeout(this.#timer);
     if (Object.values(notifications).some(Boolean)) {
       const startedAt = Date.now();
       const reopen = (error?: unknown) => {
-        if (this.#listening !== listening || listening.signal.aborted) return;
+        if (this.#listening !== listening || listening.reason) return;
         if (error instanceof RpcError && error.code === ERROR.methodNotFound) return;
         if (Date.now() - startedAt > STABLE_MS) this.#failures = 0;
         this.#timer = setTimeout(() => void this.#listen(line).then(this.gap), backOff(this.#failures++, 30_000));
       };
-      const limit = { timeoutMs: undefined, signal: listening.signal };
+      const limit = { timeoutMs: undefined, cancellation: listening };
       const ended = ownRequest(line, 'subscriptions/listen', { notifications }, limit).then(reopen, reopen);
       await new Promise<void>((done) => {
         this.#acknowledged = [...this.#acknowledged.slice(-16), done];
@@ -100,6 +101,6 @@ export class Subscriptions {
         void ended.then(done);
       });
     }
-    previous?.abort();
+    previous?.cancel();
   }
 }

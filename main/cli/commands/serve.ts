@@ -41,7 +41,7 @@ export function register(program: Command): void {
       process.on('uncaughtException', (error) => say(gateway.reportFault(error)));
       try {
         const narrate = narrator();
-        gateway.control.subscribe((event) => event.name === 'gateway.changed' && narrate(event.data));
+        gateway.onChange(narrate);
         say(`Patchbay is listening on ${gateway.overview().url}`);
         await Promise.race([gateway.loaded, ending]);
         const overview = gateway.overview();
