@@ -43,7 +43,8 @@ export function workplace({ platform = 'linux', env: extra = (_home) => ({}) } =
       vault.close();
     });
     const handlers = appHandlers({
-      ...{ store, vault, configuration, catalog, tokens, env, platform },
+      ...{ store, vault, configuration, catalog, tokens, platform },
+      environment: async () => env,
       url: () => `http://127.0.0.1:${address.port}/mcp`,
       cliCommand: { command: address.command, args: [], env: { PATCHBAY_HOME: own } },
       changed() {},
