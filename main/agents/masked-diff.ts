@@ -1,9 +1,9 @@
 import { structuredPatch } from 'diff';
 import { objectOf } from '../protocol/json.ts';
+import { foreignSecretSpans } from '../secrets/find-secrets.ts';
 import { type Format, type Path, startsWith, type Token, valueAt } from './formats/format.ts';
 import { entriesOf } from './import/entries.ts';
 import { flagBefore } from './import/found-server.ts';
-import { secretSpans } from './import/secret-spans.ts';
 
 const MASK = '••••••••';
 /** Stands for a token that is made only once the change is agreed to. */
@@ -14,7 +14,7 @@ const LONGEST_LINE = 2000;
 
 function withoutSecrets(key: string, value: string): string {
   if (value.endsWith(NEW_TOKEN)) return value;
-  return secretSpans(key, value).reduceRight(
+  return foreignSecretSpans(key, value).reduceRight(
     (rest, { start, end }) => rest.slice(0, start) + MASK + rest.slice(end),
     value,
   );

@@ -16,6 +16,7 @@ test.each([
   'Cookie',
   '--api-key',
   'SECRET_KEY_BASE',
+  'DB_PASSWORD_SOURCE',
 ])('%s holds a secret', (key) => expect(looksSecret(key, 'some-value')).toBe(true));
 
 test.each([
@@ -31,6 +32,10 @@ test.each([
   ['API_KEY', ''],
   ['GOOGLE_APPLICATION_CREDENTIALS', '/home/me/key.json'],
   ['PROJECT_ID', RANDOM],
+  ['SSH_AUTH_SOCK', '/run/user/1000/keyring/ssh'],
+  ['SESSION_MANAGER', 'local/host'],
+  ['AZURE_KEY_VAULT', 'books'],
+  ['JWT_ALGORITHM', 'RS256'],
   ['PACKAGE', 'sk-learn-model-context-server'],
 ])('%s=%s is no secret', (key, value) => expect(looksSecret(key, value)).toBe(false));
 
@@ -58,6 +63,17 @@ test.each([
   ['-c', 'run --password "«a b»"'],
   ['', 'root:«abc»@tcp(db:3306)/books'],
   ['SLACK_WEBHOOK_URL', '«https://hooks.test/a/b»'],
+  ['', 'mongodb://me:«abc»@db/books?authSource=admin&authMechanism=SCRAM-SHA-256'],
+  ['', 'Server=db;User Id=sa;Password=«a b»'],
+  ['--config', "{'password': '«a b»'}"],
+  ['--config', '"{\\"apiKey\\":\\"«abc»\\"}"'],
+  ['', '-p«hunter22»'],
+  ['', 'postgres://${env:USER}:«abc»@db/books'],
+  ['', '${keychain:API_KEY:-«abc»}'],
+  ['SENTRY_DSN', 'https://${keychain:DSN}@sentry.test/2'],
+  ['', '-p8080:80'],
+  ['', '-projectPath'],
+  ['', 'auth-proxy:latest'],
   ['', 'http://[::1]:3000/@scope'],
   ['', '@scope/auth-token-server@1.2.3'],
   ['', `git+https://github.com/a/b@${COMMIT}`],

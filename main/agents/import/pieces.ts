@@ -1,10 +1,10 @@
 import { namesSecret } from '../../contract/secret-like.ts';
 import { type Json, type JsonObject, objectOf, stringOf } from '../../protocol/json.ts';
+import { foreignSecretSpans, joined } from '../../secrets/find-secrets.ts';
 import type { VariableSyntax } from '../apps.ts';
 import type { Range } from '../formats/format.ts';
 import { type FoundServer, flagBefore, mapValues, type Place } from './found-server.ts';
 import { isPlaceholder, placeholderSpans } from './placeholders.ts';
-import { joined, secretSpans } from './secret-spans.ts';
 import { type Variable, variablesIn } from './variables.ts';
 
 /** A stretch of a value, by what it means. */
@@ -43,7 +43,7 @@ function pieceFor(variable: Variable, inSecret: boolean, context: Context): Piec
   let fallback = variable.default ?? stringOf(input.default);
   if (fallback && secret && isPlaceholder(fallback)) fallback = undefined;
   // A default is written out, so one that holds a secret takes the variable's place.
-  if (fallback && secretSpans(secret ? 'secret' : name, fallback).length > 0)
+  if (fallback && foreignSecretSpans(secret ? 'secret' : name, fallback).length > 0)
     return { kind: 'secret', text: fallback, hint: name };
   if (kind === 'env') return { kind: 'variable', name, default: fallback };
   return { kind: 'question', label: stringOf(input.description) ?? name, hint: name, secret, default: fallback };
@@ -66,10 +66,13 @@ function occurrences(text: string, part: string): Range[] {
   return found;
 }
 
-/** What a secret is called where it stands, such as the `api_key` of `?api_key=`. */
+/** The end of `?api_key=`, `"apiKey": "` or `Authorization: Bearer `. */
+const KEY_AT_END = /([A-Za-z][\w-]*)(?:=["']?|\\?["']?\s*:\s*\\?["']?(?<=["' ]))(?:Bearer )?$/;
+const URL_USER_AT_END = /:\/\/[^/]*:$/;
+
+/** What a secret is called where it stands. */
 function hintFor({ key }: Place, before: string): string | undefined {
-  const near = /([A-Za-z][\w-]*)(?:=["']?|["']?\s*:\s*["']?(?<=["' ]))(?:Bearer )?$/.exec(before)?.[1];
-  return near ?? (/:\/\/[^/]*:$/.test(before) ? 'password' : key || undefined);
+  return KEY_AT_END.exec(before)?.[1] ?? (URL_USER_AT_END.test(before) ? 'password' : key || undefined);
 }
 
 function piecesOf(text: string, place: Place, variables: Variable[], context: Context, known: string[]): Piece[] {
@@ -78,7 +81,10 @@ function piecesOf(text: string, place: Place, variables: Variable[], context: Co
     (rest, { start, end }) => rest.slice(0, start) + '_'.repeat(end - start) + rest.slice(end),
     text,
   );
-  const secrets = joined([...secretSpans(place.key, blanked), ...known.flatMap((part) => occurrences(blanked, part))]);
+  const secrets = joined([
+    ...foreignSecretSpans(place.key, blanked),
+    ...known.flatMap((part) => occurrences(blanked, part)),
+  ]);
   const spans: Span[] = variables.map((variable) => {
     const inSecret = secrets.some((secret) => overlaps(secret, variable));
     return { ...variable, piece: pieceFor(variable, inSecret, context) };
@@ -122,7 +128,7 @@ function secretVariables({ args, env }: FoundServer): string[] {
   return args.flatMap((arg, index) => {
     const references = [...arg.matchAll(/\$\{?(\w+)\}?/g)].filter(([, name = '']) => Object.hasOwn(env, name));
     const filled = references.length > 0 ? arg.replace(/\$\{?\w+\}?/g, (written) => '_'.repeat(written.length)) : '';
-    const secrets = secretSpans(flagBefore(args, index), filled);
+    const secrets = foreignSecretSpans(flagBefore(args, index), filled);
     return references.flatMap(({ 1: name = '', index: start }) =>
       secrets.some((secret) => overlaps(secret, { start, end: start + 1 })) ? [`env.${name}`] : [],
     );
