@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import { createHash, randomUUID } from 'node:crypto';
 import { constants } from 'node:fs';
 import { access, mkdir, open, readlink, realpath, rename, rm, stat } from 'node:fs/promises';
@@ -16,7 +15,7 @@ export interface UserFile {
 
 const ABSENT: UserFile = { text: '', revision: 'absent', exists: false };
 
-const revisionOf = (content: Buffer | string): string => createHash('sha256').update(content).digest('base64url');
+const revisionOf = (text: string): string => createHash('sha256').update(text).digest('base64url');
 
 const tooLarge = (file: string, maxBytes: number) =>
   new Failure({
@@ -30,6 +29,13 @@ export const changedMeanwhile = (file: string) =>
     code: 'changed-meanwhile',
     message: `${file} was changed by something else in the meantime, so nothing was written.`,
     fix: 'Load it again and repeat your change.',
+  });
+
+const notText = (file: string) =>
+  new Failure({
+    code: 'not-utf8',
+    message: `${file} is not UTF-8 text. Its encoding may be UTF-16 or a Windows code page.`,
+    fix: 'Save it as UTF-8.',
   });
 
 async function readBytes(file: string, maxBytes: number): Promise<Buffer> {
@@ -49,26 +55,21 @@ async function readBytes(file: string, maxBytes: number): Promise<Buffer> {
 
 /** Reads a text file that a person owns. A missing file is no failure; one that is too large or not UTF-8 is. */
 export async function readUserFile(file: string, maxBytes: number = limits.configBytes): Promise<UserFile> {
-  let bytes: Buffer;
   try {
-    bytes = await readBytes(file, maxBytes);
+    const text = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(await readBytes(file, maxBytes));
+    // No config may hold a NUL: neither a process nor the keychain could be given it.
+    if (text.includes('\0')) throw notText(file);
+    return { text, revision: revisionOf(text), exists: true };
   } catch (error) {
     if (error instanceof Failure) throw error;
     if (codeOf(error) === 'ENOENT' || codeOf(error) === 'ENOTDIR') return ABSENT;
+    if (codeOf(error) === 'ERR_ENCODING_INVALID_ENCODED_DATA') throw notText(file);
     throw new Failure({
       code: 'file-unreadable',
       message: `${file} cannot be read (${codeOf(error) ?? messageOf(error)}).`,
       fix: 'Check the path and its permissions.',
     });
   }
-  if (!isUtf8(bytes) || bytes.includes(0)) {
-    throw new Failure({
-      code: 'not-utf8',
-      message: `${file} is not UTF-8 text. Its encoding may be UTF-16 or a Windows code page.`,
-      fix: 'Save it as UTF-8.',
-    });
-  }
-  return { text: bytes.toString(), revision: revisionOf(bytes), exists: true };
 }
 
 /** Where the bytes live: the end of any symbolic links, even when nothing is there yet. */

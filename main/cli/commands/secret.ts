@@ -1,4 +1,3 @@
-import { isUtf8 } from 'node:buffer';
 import type { Command } from 'commander';
 import { Failure } from '../../contract/problem.ts';
 import { isSecretName, SECRET_BYTES, SECRET_NAME_RULE, secretTooLarge } from '../../secrets/secret-rules.ts';
@@ -12,10 +11,11 @@ async function pipedValue(): Promise<string> {
     bytes = Buffer.concat([bytes, chunk]);
     if (bytes.length > 2 * SECRET_BYTES) throw secretTooLarge();
   }
-  if (!isUtf8(bytes)) {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes).replace(/\r?\n$/, '');
+  } catch {
     throw new Failure({ code: 'not-utf8', message: 'The value is not UTF-8 text.', fix: 'Pipe it in as UTF-8.' });
   }
-  return new TextDecoder().decode(bytes).replace(/\r?\n$/, '');
 }
 
 export function register(program: Command, session: Session): void {
