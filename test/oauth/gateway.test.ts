@@ -76,6 +76,27 @@ test('login by pasting, with no gateway running, serves the next one', async () 
   await (await serve(place)).until('tracker', 'ready');
 });
 
+test.each([
+  ['disable', (place) => place.cli(['enable', 'tracker'])],
+  ['remove', (place, url) => place.cli(['add', 'tracker', url])],
+])('a sign-in outlasts %s, and logout forgets it all the same', async (verb, undo) => {
+  const { server, place } = await setUp();
+  const gateway = await serve(place);
+  await gateway.until('tracker', 'needs-sign-in');
+  await fetch((await gateway.control('signIn.begin', { name: 'tracker' })).url);
+  await gateway.until('tracker', 'ready');
+
+  await place.cli([verb, 'tracker']);
+  await undo(place, server.url);
+  await gateway.until('tracker', 'ready');
+
+  await place.cli([verb, 'tracker']);
+  expect(await place.cli(['logout', 'tracker'])).toMatchObject({ code: 0, stderr: 'Signed out of tracker.\n' });
+  expect(await place.cli(['logout', 'traker'])).toMatchObject({ code: 1, stderr: expect.stringContaining('traker') });
+  await undo(place, server.url);
+  await gateway.until('tracker', 'needs-sign-in');
+});
+
 test('login fails with the reason of a denial, and before the browser where tokens cannot be kept', async () => {
   const { provider, place } = await setUp();
   const keyless = await place.cli(['login', 'tracker', '--no-browser'], { env: { PATCHBAY_PASSPHRASE: '' } });

@@ -57,14 +57,14 @@ async function login(session: Session, name: string, browser: boolean): Promise<
 export function register(program: Command, session: Session): void {
   program
     .command('login')
-    .description('Sign in to a remote server')
+    .description('sign in to a remote server')
     .argument('<server>')
     .option('--no-browser', 'only print the address')
     .action((name: string, options: { browser: boolean }) => login(session, name, options.browser));
 
   program
     .command('logout')
-    .description("Forget a remote server's tokens and Patchbay's registration with it")
+    .description("forget a remote server's tokens and Patchbay's registration with it")
     .argument('<server>')
     .action(async (name: string) => {
       await session.call('signIn.forget', { name });

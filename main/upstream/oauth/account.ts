@@ -25,16 +25,19 @@ export class Account {
   #pausedUntil = 0;
   /** Set from the start of a sign-in to its success. */
   #clientInDoubt = false;
+  readonly #server: string;
+  readonly #saved: SavedSignIn;
+  readonly #lineFor: (spec: RemoteSpec) => Line;
 
-  constructor(
-    private readonly server: string,
-    private readonly saved: SavedSignIn,
-    private readonly lineFor: (spec: RemoteSpec) => Line,
-  ) {}
+  constructor(server: string, saved: SavedSignIn, lineFor: (spec: RemoteSpec) => Line) {
+    this.#server = server;
+    this.#saved = saved;
+    this.#lineFor = lineFor;
+  }
 
   authorization(spec: RemoteSpec): ReturnType<Credentials['authorization']> {
-    if (this.saved.needsLoading()) return this.saved.load().then(() => this.authorization(spec));
-    const tokens = this.saved.current?.tokens;
+    if (this.#saved.needsLoading()) return this.#saved.load().then(() => this.authorization(spec));
+    const tokens = this.#saved.current?.tokens;
     if (!tokens?.refresh || !tokens.renewAt || !tokens.expiresAt) return this.#header();
     const now = Date.now();
     if (now < tokens.renewAt || now < this.#pausedUntil) return this.#header();
@@ -48,7 +51,7 @@ export class Account {
   async refused(spec: RemoteSpec, { status, challenge, sent }: Refusal): Promise<void> {
     const lacksScope = challenge?.includes('insufficient_scope');
     if (status === 403 && !lacksScope) throw new Failure(statusProblem(403, new URL(spec.url)));
-    await this.saved.load();
+    await this.#saved.load();
     const header = this.#header();
     if (header && header !== sent) return;
     this.challenge = challenge;
@@ -64,36 +67,41 @@ export class Account {
    * the browser, so one is handed on only if the provider has lately shown that it knows it.
    */
   async prepareSignIn(spec: RemoteSpec): Promise<SignIn | undefined> {
-    await this.saved.load();
-    await this.saved.checkWritable();
-    const { tokens, client } = this.saved.current ?? {};
-    if (!client?.registered) return this.saved.current;
+    await this.#saved.load();
+    await this.#saved.checkWritable();
+    const { tokens, client } = this.#saved.current ?? {};
+    if (!client?.registered) return this.#saved.current;
     let known = !this.#clientInDoubt;
     if (known && tokens && !this.wantedScope) {
       await this.#renew(spec).catch(() => {});
-      known = this.saved.current?.tokens !== tokens;
+      known = this.#saved.current?.tokens !== tokens;
     }
     this.#clientInDoubt = true;
-    return known ? this.saved.current : undefined;
+    return known ? this.#saved.current : undefined;
   }
 
   async signedIn(signIn: SignIn, signal: AbortSignal): Promise<void> {
-    await this.saved.save(signIn, () => !signal.aborted);
+    await this.#saved.save(signIn, () => !signal.aborted);
     signal.throwIfAborted();
     this.#reset();
   }
 
   async signOut(line: Line): Promise<void> {
     // Signing out must work with a locked keychain and without a network.
-    await this.saved.load().catch(() => {});
-    const signIn = this.saved.current;
-    this.saved.delete();
-    this.#reset();
+    await this.#saved.load().catch(() => {});
+    const signIn = this.#saved.current;
+    this.forget();
     if (signIn) await import('./grants.ts').then(({ revoke }) => revoke(line, signIn)).catch(() => {});
   }
 
+  /** A refresh in flight then saves nothing. */
+  forget(): void {
+    this.#saved.delete();
+    this.#reset();
+  }
+
   hasTokens(): boolean {
-    return this.saved.hasTokens();
+    return this.#saved.hasTokens();
   }
 
   /** Resolves when no refresh is in flight. */
@@ -109,7 +117,7 @@ export class Account {
   }
 
   #header(): string | undefined {
-    const tokens = this.saved.current?.tokens;
+    const tokens = this.#saved.current?.tokens;
     return tokens && `Bearer ${tokens.access}`;
   }
 
@@ -117,42 +125,42 @@ export class Account {
     return new Failure({
       code: 'needs-sign-in',
       message,
-      fix: `Sign in from Patchbay, or run \`patchbay login ${this.server}\`.`,
+      fix: `Sign in from Patchbay, or run \`patchbay login ${this.#server}\`.`,
     });
   }
 
   async #scopeFailure(challenge: string | undefined): Promise<Failure> {
     const { readChallenge } = await import('./discovery.ts');
-    const asked = scopesOf(this.saved.current?.scope);
+    const asked = scopesOf(this.#saved.current?.scope);
     const needed = scopesOf(readChallenge(challenge).scope);
     const missing = needed.filter((scope) => !asked.includes(scope));
     if (missing.length > 0) {
       this.wantedScope = [...new Set([...asked, ...scopesOf(this.wantedScope), ...missing])].join(' ');
-      return this.#needsSignIn(`${this.server} needs more permissions: ${missing.join(', ')}.`);
+      return this.#needsSignIn(`${this.#server} needs more permissions: ${missing.join(', ')}.`);
     }
     // Asking for the same scopes again would only go round in circles.
     return new Failure({
       code: 'forbidden',
-      message: `${this.server} needs permissions that the sign-in did not grant${needed.length > 0 ? `: ${needed.join(', ')}` : ''}.`,
+      message: `${this.#server} needs permissions that the sign-in did not grant${needed.length > 0 ? `: ${needed.join(', ')}` : ''}.`,
       fix: "Sign in with an account that has them, or name them in the entry's oauth.scope.",
     });
   }
 
   async #recover(spec: RemoteSpec): Promise<void> {
-    const refused = this.saved.current?.tokens;
+    const refused = this.#saved.current?.tokens;
     const { discover } = await import('./discovery.ts');
     // Afresh each time, or a change of provider would go unseen. Tokens can be renewed without it.
-    const provider = await discover(this.lineFor(spec), this.challenge).catch((error: unknown) => {
+    const provider = await discover(this.#lineFor(spec), this.challenge).catch((error: unknown) => {
       if (!refused) throw error;
     });
-    const signIn = this.saved.current;
+    const signIn = this.#saved.current;
     if (!signIn?.tokens) {
       if (!provider && !refused) throw new Failure(statusProblem(401, new URL(spec.url)));
-      throw this.#needsSignIn(this.#endedBecause ?? `${this.server} needs you to sign in.`);
+      throw this.#needsSignIn(this.#endedBecause ?? `${this.#server} needs you to sign in.`);
     }
     if (signIn.tokens !== refused) return;
     if (provider && provider.metadata.issuer !== signIn.provider.metadata.issuer) {
-      throw this.#needsSignIn(`${this.server} now signs in with another provider, ${provider.metadata.issuer}.`);
+      throw this.#needsSignIn(`${this.#server} now signs in with another provider, ${provider.metadata.issuer}.`);
     }
     await this.#renew(spec, provider || undefined);
   }
@@ -166,24 +174,24 @@ export class Account {
   }
 
   async #refresh(spec: RemoteSpec, found: SignIn['provider'] | undefined): Promise<void> {
-    const before = this.saved.current;
-    if (!before?.tokens?.refresh) throw this.#needsSignIn(`The sign-in to ${this.server} has expired.`);
+    const before = this.#saved.current;
+    if (!before?.tokens?.refresh) throw this.#needsSignIn(`The sign-in to ${this.#server} has expired.`);
     // The token endpoint may have moved. The resource stays the one that the tokens were granted for.
     const signIn = found ? { ...before, provider: { ...found, resource: before.provider.resource } } : before;
     const { refresh } = await import('./grants.ts');
     // Commands that run without a gateway share the store, and one may have spent this refresh token already.
-    await this.saved.load();
-    if (this.saved.current !== before) return;
-    const answer = await refresh(this.lineFor(spec), signIn, before.tokens.refresh);
+    await this.#saved.load();
+    if (this.#saved.current !== before) return;
+    const answer = await refresh(this.#lineFor(spec), signIn, before.tokens.refresh);
 
     // The user may have signed in or out meanwhile, or another process have won the refresh, and that stands.
-    if ('refusal' in answer) await this.saved.load();
-    const stillWanted = () => this.saved.current === before;
+    if ('refusal' in answer) await this.#saved.load();
+    const stillWanted = () => this.#saved.current === before;
     if (!stillWanted()) return;
-    if ('tokens' in answer) return this.saved.update({ ...signIn, tokens: answer.tokens }, stillWanted);
-    this.#endedBecause = `The sign-in to ${this.server} could not be renewed (${answer.refusal}).`;
-    if (answer.lost === 'client') this.saved.delete();
-    if (answer.lost === 'tokens') await this.saved.update({ ...signIn, tokens: undefined }, stillWanted);
+    if ('tokens' in answer) return this.#saved.update({ ...signIn, tokens: answer.tokens }, stillWanted);
+    this.#endedBecause = `The sign-in to ${this.#server} could not be renewed (${answer.refusal}).`;
+    if (answer.lost === 'client') this.#saved.delete();
+    if (answer.lost === 'tokens') await this.#saved.update({ ...signIn, tokens: undefined }, stillWanted);
     throw this.#needsSignIn(this.#endedBecause);
   }
 }

@@ -52,21 +52,24 @@ export interface Storage {
   redactor: Redactor;
 }
 
+/** By the server's name. They outlast its entry, since a removal can be undone. */
+export const signInRecords = (store: Store): Collection<SealedSignIn> => store.collection('sign-ins');
+
 /** The sign-in of one server, in memory and sealed in the store. A record made for another address is not its own. */
 export class SavedSignIn {
   current: SignIn | undefined;
+  readonly #server: string;
+  readonly #storage: Storage;
   readonly #records: Collection<SealedSignIn>;
   readonly #url: string;
   /** The record that `current` came from or went to. */
   #sealed: string | undefined;
   #loaded = false;
 
-  constructor(
-    private readonly server: string,
-    url: string,
-    private readonly storage: Storage,
-  ) {
-    this.#records = storage.store.collection('sign-ins');
+  constructor(server: string, url: string, storage: Storage) {
+    this.#server = server;
+    this.#storage = storage;
+    this.#records = signInRecords(storage.store);
     this.#url = createHash('sha256').update(url).digest('base64url');
   }
 
@@ -96,15 +99,15 @@ export class SavedSignIn {
 
   /** Fails where tokens could not be kept, so that nobody signs in for nothing. */
   async checkWritable(): Promise<void> {
-    await this.storage.vault.seal('');
+    await this.#storage.vault.seal('');
   }
 
   /** Sealing takes time, so `stillWanted` is asked when it is done. */
   async save(signIn: SignIn, stillWanted: () => boolean): Promise<void> {
     this.#redact(signIn);
-    const sealed = await this.storage.vault.seal(JSON.stringify(signIn));
+    const sealed = await this.#storage.vault.seal(JSON.stringify(signIn));
     if (!stillWanted()) return;
-    this.#records.put(this.server, { url: this.#url, signedIn: signIn.tokens !== undefined, sealed });
+    this.#records.put(this.#server, { url: this.#url, signedIn: signIn.tokens !== undefined, sealed });
     this.current = signIn;
     this.#sealed = sealed;
   }
@@ -117,19 +120,19 @@ export class SavedSignIn {
   }
 
   delete(): void {
-    this.#records.delete(this.server);
+    this.#records.delete(this.#server);
     this.current = undefined;
     this.#sealed = undefined;
   }
 
   #record(): SealedSignIn | undefined {
-    const record = this.#records.get(this.server);
+    const record = this.#records.get(this.#server);
     return record?.url === this.#url ? record : undefined;
   }
 
   async #unseal(sealed: string): Promise<SignIn | undefined> {
     try {
-      const signIn: SignIn = JSON.parse(await this.storage.vault.unseal(sealed));
+      const signIn: SignIn = JSON.parse(await this.#storage.vault.unseal(sealed));
       this.#redact(signIn);
       return signIn;
     } catch (error) {
@@ -141,7 +144,7 @@ export class SavedSignIn {
 
   #redact({ tokens, client }: SignIn): void {
     for (const secret of [tokens?.access, tokens?.refresh, client.information.client_secret]) {
-      if (secret) this.storage.redactor.add(secret);
+      if (secret) this.#storage.redactor.add(secret);
     }
   }
 }

@@ -7,10 +7,12 @@ import type { NetworkOptions } from '../network/options.ts';
 import { Account } from './account.ts';
 import type { Attempt } from './attempt.ts';
 import type { Line } from './conversation.ts';
-import { SavedSignIn, type Storage } from './saved-sign-in.ts';
+import { SavedSignIn, type Storage, signInRecords } from './saved-sign-in.ts';
 
 /** How long signing out and stopping wait for a provider. */
 const GRACE_MS = 3000;
+
+type Dependencies = Storage & { network: NetworkOptions };
 
 interface Trip {
   /** The settings that it was started with. */
@@ -30,9 +32,11 @@ export class SignIns extends EventEmitter<{ change: [server: string] }> {
   /** Each server's latest sign-in. It stays when it is over, for a `wait` that comes late. */
   readonly #trips = new Map<string, Trip>();
   readonly #stopping = new AbortController();
+  readonly #deps: Dependencies;
 
-  constructor(private readonly deps: Storage & { network: NetworkOptions }) {
+  constructor(deps: Dependencies) {
     super();
+    this.#deps = deps;
     setMaxListeners(0, this.#stopping.signal);
   }
 
@@ -85,10 +89,22 @@ export class SignIns extends EventEmitter<{ change: [server: string] }> {
     });
   }
 
-  async forget(server: string, spec: RemoteSpec): Promise<void> {
+  /** Also asks the provider to revoke the tokens. */
+  async signOut(server: string, spec: RemoteSpec): Promise<void> {
     await this.#cancel(server);
     await this.#account(server, spec).signOut(this.#line(server, spec, AbortSignal.timeout(GRACE_MS)));
     this.#changed(server, spec);
+  }
+
+  /** For a server whose entry is off, broken or gone, so that no provider can be asked. False if nothing was saved. */
+  async forget(server: string): Promise<boolean> {
+    await this.#cancel(server);
+    const records = signInRecords(this.#deps.store);
+    const wasSaved = records.get(server) !== undefined;
+    records.delete(server);
+    for (const account of this.#accounts.get(server)?.values() ?? []) account.forget();
+    this.emit('change', server);
+    return wasSaved;
   }
 
   /** Await it before closing the store: the answer to a refresh in flight may hold the only tokens that still work. */
@@ -103,13 +119,13 @@ export class SignIns extends EventEmitter<{ change: [server: string] }> {
   }
 
   #line(server: string, spec: RemoteSpec, signal: AbortSignal): Line {
-    return { server, spec, network: this.deps.network, redactor: this.deps.redactor, signal };
+    return { server, spec, network: this.#deps.network, redactor: this.#deps.redactor, signal };
   }
 
   #account(server: string, { url }: RemoteSpec): Account {
     const byUrl = this.#accounts.get(server) ?? new Map<string, Account>();
     const lineFor = (spec: RemoteSpec) => this.#line(server, spec, this.#stopping.signal);
-    const account = byUrl.get(url) ?? new Account(server, new SavedSignIn(server, url, this.deps), lineFor);
+    const account = byUrl.get(url) ?? new Account(server, new SavedSignIn(server, url, this.#deps), lineFor);
     this.#accounts.set(server, byUrl.set(url, account));
     return account;
   }
