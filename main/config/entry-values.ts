@@ -3,8 +3,8 @@ import { dirname, resolve } from 'node:path';
 import type { Diagnostic } from '../contract/config.ts';
 import { diagnose, type Entry } from './entry.ts';
 import type { Key } from './entry-keys.ts';
-import type { Found } from './surroundings.ts';
 import { switchOf, type Tree, textOf } from './tree.ts';
+import type { Found } from './value-sources.ts';
 import { referencesIn, substitute } from './variables.ts';
 
 /** A timer set beyond this fires at once. */

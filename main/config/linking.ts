@@ -8,7 +8,7 @@ import { openFile } from './edit-entries.ts';
 import { targetOf } from './user-file.ts';
 
 /** A project's folder stands for its agent.yaml. */
-async function agentFileAt(path: string): Promise<string> {
+export async function agentFileAt(path: string): Promise<string> {
   const stats = await stat(path).catch(() => undefined);
   return stats?.isDirectory() ? join(resolve(path), 'agent.yaml') : resolve(path);
 }

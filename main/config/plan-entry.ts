@@ -8,8 +8,8 @@ import { type Resolution, resolveEntry, secretsOf } from './resolve-entry.ts';
 import { digestOf, reviewOf } from './review.ts';
 import type { ServerPlan } from './server-plan.ts';
 import { commandLine, shownTarget } from './slots.ts';
-import type { Surroundings } from './surroundings.ts';
 import { textOf } from './tree.ts';
+import type { ValueSources } from './value-sources.ts';
 
 export interface Planned {
   plan: ServerPlan;
@@ -46,11 +46,11 @@ async function gate(resolution: Resolution, links: Links): Promise<Verdict> {
 /** `links` is given for a linked entry, whose spec is released only once it is approved. */
 export async function planEntry(
   entry: Entry,
-  surroundings: Surroundings,
+  sources: ValueSources,
   { redactor, links }: { redactor: Redactor; links?: Links },
 ): Promise<Planned> {
   // A linked entry is looked up even while it is off, so that it can be reviewed.
-  const resolution = await resolveEntry(entry, surroundings, entry.enabled || links !== undefined);
+  const resolution = await resolveEntry(entry, sources, entry.enabled || links !== undefined);
   const { held, review }: Verdict = links
     ? await gate(resolution, links).catch(
         (error: unknown): Verdict => ({ held: { state: 'invalid', problem: problemOf(error) } }),

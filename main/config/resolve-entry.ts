@@ -10,8 +10,8 @@ import { EntryValues } from './entry-values.ts';
 import { type EnvFile, parseEnvFile } from './env-file.ts';
 import type { ServerSpec } from './server-plan.ts';
 import { type Slot, slotsOf } from './slots.ts';
-import { dotEnvBeside, type Found, type Surroundings } from './surroundings.ts';
 import { textOf } from './tree.ts';
+import { dotEnvBeside, type Found, type ValueSources } from './value-sources.ts';
 import { hasStrayReference, type Reference, referencesIn } from './variables.ts';
 
 /** One variable in one place. */
@@ -30,11 +30,9 @@ export type Resolution = {
   diagnostics: Diagnostic[];
 } & ({ spec: ServerSpec; held?: undefined } | { spec?: undefined; held: HeldHealth });
 
-export function lookUpUses(entry: Entry, surroundings: Surroundings): Promise<Use[]> {
+export function lookUpUses(entry: Entry, sources: ValueSources): Promise<Use[]> {
   const uses = slotsOf(entry).flatMap((slot) => referencesIn(slot.text).map((reference) => ({ slot, reference })));
-  return Promise.all(
-    uses.map(async (use) => ({ ...use, found: await surroundings.lookUp(use.reference, entry.file) })),
-  );
+  return Promise.all(uses.map(async (use) => ({ ...use, found: await sources.lookUp(use.reference, entry.file) })));
 }
 
 function slotProblems({ field, key, place, text }: Slot, filled = ''): [Diagnostic['severity'], Problem][] {
@@ -81,10 +79,10 @@ const doubtsAbout = (entry: Entry, file: string, doubts: EnvFile['doubts']): Dia
   }));
 
 /** Only about lines that this entry uses, or that may be the one it misses. */
-async function dotEnvDoubts(entry: Entry, uses: Use[], surroundings: Surroundings): Promise<Diagnostic[]> {
+async function dotEnvDoubts(entry: Entry, uses: Use[], sources: ValueSources): Promise<Diagnostic[]> {
   const asked = uses.filter(({ reference, found }) => !reference.only && ['.env', 'missing'].includes(found.source));
   if (asked.length === 0) return [];
-  const doubts = await surroundings.dotEnv(entry.file).then(
+  const doubts = await sources.dotEnv(entry.file).then(
     (file) => file.doubts,
     () => [],
   );
@@ -97,14 +95,14 @@ async function dotEnvDoubts(entry: Entry, uses: Use[], surroundings: Surrounding
   );
 }
 
-async function readSupplied(values: EntryValues, surroundings: Surroundings): Promise<Supplied> {
+async function readSupplied(values: EntryValues, sources: ValueSources): Promise<Supplied> {
   const { entry } = values;
   const field = entry.transport === 'stdio' ? 'env_file' : 'ca_file';
   const file = values.path(field);
   const envFile = new Map<string, string>();
   if (!file) return { envFile };
   try {
-    const { text, exists } = await surroundings.read(file);
+    const { text, exists } = await sources.read(file);
     if (!exists) throw new Failure(fileMissing(file));
     if (field === 'env_file') {
       const parsed = parseEnvFile(text, 'env_file');
@@ -136,15 +134,11 @@ function holdOf(entry: Entry, diagnostics: Diagnostic[], missing: Use[]): HeldHe
 }
 
 /** With `lookUp` off, nothing outside the entry is read, and only what is written out is judged. */
-export async function resolveEntry(
-  entry: Entry,
-  surroundings: Surroundings,
-  lookUp = entry.enabled,
-): Promise<Resolution> {
+export async function resolveEntry(entry: Entry, sources: ValueSources, lookUp = entry.enabled): Promise<Resolution> {
   const live = lookUp && isSupported(entry);
-  const uses = live ? await lookUpUses(entry, surroundings) : [];
+  const uses = live ? await lookUpUses(entry, sources) : [];
   const values = new EntryValues(entry, new Map(uses.map(({ reference, found }) => [reference.written, found])));
-  const supplied = live ? await readSupplied(values, surroundings) : { envFile: new Map() };
+  const supplied = live ? await readSupplied(values, sources) : { envFile: new Map() };
   const spec = buildSpec(values, supplied);
   const missing = uses.filter(({ found }) => found.source === 'missing');
   const diagnostics = [
@@ -154,7 +148,7 @@ export async function resolveEntry(
       slotProblems(slot, values.fill(slot.text)).map(([severity, problem]) => diagnose(entry, severity, slot, problem)),
     ),
     ...missing.map((use) => diagnose(entry, 'warning', use.slot, missingProblem([use]))),
-    ...(await dotEnvDoubts(entry, uses, surroundings)),
+    ...(await dotEnvDoubts(entry, uses, sources)),
   ];
   const held = holdOf(entry, diagnostics, missing);
   return { entry, values, uses, supplied, diagnostics, ...(held ? { held } : { spec }) };

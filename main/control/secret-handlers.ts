@@ -12,7 +12,7 @@ interface Dependencies {
 
 /** Servers that are off count too, so that their secrets are not taken for unused. */
 async function overview({ configuration, vault }: Dependencies): Promise<SecretsOverview> {
-  const surroundings = configuration.surroundings();
+  const sources = configuration.surroundings();
   let problem: Problem | null = null;
   const [stored, ...usesByServer] = await Promise.all([
     vault.names().catch((error: unknown): string[] => {
@@ -21,7 +21,7 @@ async function overview({ configuration, vault }: Dependencies): Promise<Secrets
     }),
     ...configuration.entries.map(async (entry) => ({
       server: entry.name,
-      uses: await lookUpUses(entry, surroundings),
+      uses: await lookUpUses(entry, sources),
     })),
   ]);
 
@@ -29,10 +29,8 @@ async function overview({ configuration, vault }: Dependencies): Promise<Secrets
     stored.map((name): [string, SecretInfo] => [name, { name, source: 'keychain', stored: true, usedBy: [] }]),
   );
   for (const { server, uses } of usesByServer) {
-    for (const {
-      reference: { name },
-      found: { source },
-    } of uses) {
+    for (const { reference, found } of uses) {
+      const [name, source] = [reference.name, found.source];
       const secret = secrets.get(name) ?? { name, source, stored: false, usedBy: [] };
       if (secret.usedBy.length === 0 || source === 'missing') secret.source = source;
       if (!secret.usedBy.includes(server)) secret.usedBy.push(server);

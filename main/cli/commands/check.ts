@@ -1,4 +1,3 @@
-import { join, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { prepareHome } from '../../store/home.ts';
 import { print, printJson, printTable, say } from '../output.ts';
@@ -9,12 +8,13 @@ export function register(program: Command): void {
   program
     .command('check')
     .description('find the problems in an agent.yaml, without starting anything')
-    .argument('[file]', "default: the home's agent.yaml")
+    .argument('[file]', "the file or its folder; default: the home's agent.yaml")
     .option('--json', 'print JSON')
     .action(async (file: string | undefined, { json }: { json?: boolean }) => {
-      const { checkFile } = await import('../../config/check-file.ts');
+      const { checkFile } = await import('../../config/check.ts');
+      const { agentFileAt } = await import('../../config/linking.ts');
       const home = prepareHome(process.env);
-      const { servers, problems } = await checkFile(resolve(file ?? join(home, 'agent.yaml')), {
+      const { servers, problems } = await checkFile(await agentFileAt(file ?? home), {
         home,
         env: process.env,
         mustExist: file !== undefined,
@@ -26,7 +26,11 @@ export function register(program: Command): void {
       if (servers.length > 0) {
         printTable(
           ['NAME', 'TRANSPORT', 'TARGET'],
-          servers.map(({ name, transport, target }) => [name, transport, target]),
+          servers.map(({ name, transport, enabled, target }) => [
+            name,
+            enabled ? transport : `${transport}, off`,
+            target,
+          ]),
         );
         if (problems.length > 0) print('');
       }
