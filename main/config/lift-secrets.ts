@@ -1,4 +1,5 @@
 import type { ServerDraft } from '../contract/config.ts';
+import { variableName } from '../contract/secret-like.ts';
 import { flagOf, replaceSecrets } from '../secrets/find-secrets.ts';
 
 /** Takes the literal secrets out of a draft, and leaves `${keychain:NAME}` under names that are not `taken`. */
@@ -13,10 +14,7 @@ export function liftSecrets(
     replaceSecrets(key, text, (secret, at) => {
       // A default cannot hold another variable.
       if (/\$\{[^}]*$/.test(text.slice(0, at))) return secret;
-      const base = `${draft.name}_${key || 'secret'}`
-        .toUpperCase()
-        .replace(/[\W_]+/g, '_')
-        .replace(/^\d/, '_$&');
+      const base = variableName(draft.name, key || 'secret');
       let name = base;
       for (let number = 2; used.has(name); number++) name = `${base}_${number}`;
       used.add(name);

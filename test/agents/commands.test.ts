@@ -16,8 +16,14 @@ test('with no keychain a dry run works, an import of secrets writes nothing, and
   expect(dry.code).toBe(0);
   expect(JSON.parse(dry.stdout)).toMatchObject({
     servers: [
-      { name: 'com_example_buoy', transport: 'stdio', command: 'npx', args: ['-y', '@example/buoy-mcp@2.1.0'] },
-      { name: 'mast', transport: 'auto', enabled: true },
+      {
+        name: 'com_example_buoy',
+        transport: 'stdio',
+        command: 'npx',
+        args: ['-y', '@example/buoy-mcp@2.1.0'],
+        url: null,
+      },
+      { name: 'mast', transport: 'auto', command: null, args: [], enabled: true },
       { url: 'https://keel.example.com/mcp?deck=2&api_key=${keychain:KEEL__API_KEY}', enabled: false },
     ],
     skipped: [],

@@ -66,14 +66,14 @@ test('add moves secrets to the vault, and disable and remove edit the file', asy
   await cli(['add', 'web', 'https://x.test/mcp', '-H', 'Authorization: Bearer test-secret']);
   await cli(['add', 'local', '-e', 'MODE=a=b', '--', 'node', './server.js', '--token=test-secret']);
   await cli(['disable', 'local']);
-  expect(readFileSync(configFile, 'utf8')).toContain('Authorization: Bearer ${keychain:WEB_AUTHORIZATION}');
+  expect(readFileSync(configFile, 'utf8')).toContain('Authorization: Bearer ${keychain:WEB__AUTHORIZATION}');
   expect(await cli(['remove', 'web'])).toMatchObject({ code: 0 });
   expect(readFileSync(configFile, 'utf8')).toBe(`# mine
 tools:
   - name: local
     type: mcp
     command: node
-    args: ["./server.js", "--token=\${keychain:LOCAL_SECRET}"]
+    args: ["./server.js", "--token=\${keychain:LOCAL__SECRET}"]
     env:
       MODE: a=b
     cwd: ${folder}
@@ -85,6 +85,24 @@ tools:
   });
 });
 
+test.each([
+  [['npx notes --token test-secret'], 'as one word'],
+  [['mcp.example.test/mcp'], 'https://'],
+  [['docker', 'run', '-e', 'KEY=test-secret', 'image'], 'among the command'],
+  [['npx', '-y', 'notes'], 'go after --'],
+])('add refuses %j, which would not run as meant', async (words, cause) => {
+  const { cli, configFile } = createHome({ servers: 'tools:\n', env });
+  const { code, stderr } = await cli(['add', 'a', ...words]);
+  expect([code, stderr, readFileSync(configFile, 'utf8')]).toEqual([2, expect.stringContaining(cause), 'tools:\n']);
+  expect(stderr).not.toContain('test-secret');
+});
+
+test("a secret that add stores does not answer to another server's variable", async () => {
+  const { cli } = createHome({ servers: tools('name: other, command: node, args: ["${GITHUB_TOKEN}"]'), env });
+  expect((await cli(['add', 'github', 'npx', 'github-mcp', '-e', 'TOKEN=test-secret'])).code).toBe(0);
+  expect((await cli(['check'])).stdout).toContain('GITHUB_TOKEN has no value');
+});
+
 test('link shows what would run, and approves only when told to', async () => {
   const { cli, folder } = createHome();
   writeFiles(folder, { 'project/agent.yaml': tools('name: a, command: npx, args: [pkg]') });
@@ -92,7 +110,12 @@ test('link shows what would run, and approves only when told to', async () => {
     JSON.parse((await cli(['link', '--json'])).stdout).map(({ servers }) => servers[0].approved);
   expect(await cli(['link', 'project'])).toMatchObject({ code: 0, stdout: expect.stringContaining('runs: npx pkg') });
   expect(await approved()).toEqual([false]);
-  await cli(['link', 'project/agent.yaml', '--yes']);
+  expect(await cli(['check', 'project'])).toMatchObject({ code: 0, stdout: expect.stringContaining('npx pkg') });
+  expect(await cli(['import', 'project/agent.yaml'])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('patchbay link'),
+  });
+  await cli(['link', 'project/agent.yaml', '-y']);
   expect(await approved()).toEqual([true]);
   await cli(['unlink', 'project']);
   expect(await approved()).toEqual([]);

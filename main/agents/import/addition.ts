@@ -1,9 +1,10 @@
 import type { ImportedServer, ImportQuestion } from '../../contract/apps.ts';
 import type { ServerDraft } from '../../contract/config.ts';
+import { variableName } from '../../contract/secret-like.ts';
 import type { Candidate } from './candidates.ts';
 import { draftOf, referenceTo, type Writer } from './draft.ts';
 import type { Place } from './found-server.ts';
-import { type Names, variableName } from './names.ts';
+import type { Names } from './names.ts';
 
 /** One server to add: what is written, what is stored, and what may be shown of both. */
 export interface Addition {
@@ -12,6 +13,10 @@ export interface Addition {
   switchedOff: string[];
   shown: ImportedServer;
 }
+
+/** The end of `scheme://user:` or of `scheme://host?key=`. */
+const BEFORE_URL_VALUE = /:\/\/(?:[^\s/@]*:|\S*[?&][\w.-]+=)$/;
+const PORT_OR_ENCODED = /^\d+$|%[\dA-F]{2}/i;
 
 /** The same server from several configs, as one. It may do no more than the strictest of them allowed. */
 function merged(group: [Candidate, ...Candidate[]]): Candidate['server'] {
@@ -72,8 +77,8 @@ export function additionOf(
     questions.set(key, question);
     const answer = answers[question.id]?.trim();
     if (!answer) return referenceTo(secret ? `keychain:${question.name}` : question.name, piece.default);
-    // As a password or a parameter of a URL, a `@` or a `&` must not end it.
-    const inUrl = /:\/\/(?:[^\s/@]*:|\S*[?&][\w.-]+=)$/.test(before) && !/^\d+$|%[\dA-F]{2}/i.test(answer);
+    // In a URL, a `@` or a `&` must not end it.
+    const inUrl = BEFORE_URL_VALUE.test(before) && !PORT_OR_ENCODED.test(answer);
     const value = inUrl ? encodeURIComponent(answer) : answer;
     return secret
       ? store(value, place, () => (secrets.has(question.name) ? claim(hint) : question.name))

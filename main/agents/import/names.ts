@@ -62,15 +62,3 @@ export class Names {
 }
 
 export const serverNames = (existing: string[]): Names => new Names([BOARD, ...existing]);
-
-/** Such as `GITHUB__TOKEN`. With a single `_`, another server's `${GITHUB_TOKEN}` would be given this one's secret. */
-export function variableName(server: string, hint: string): string {
-  const upper = (text: string) =>
-    text
-      .replace(/([a-z])([A-Z])/g, '$1_$2')
-      .replace(/[^A-Za-z0-9]+/g, '_')
-      .replace(/^_|_$/g, '')
-      .toUpperCase();
-  const [prefix, rest] = [upper(server), upper(hint)];
-  return `${prefix}__${(rest.startsWith(`${prefix}_`) ? rest.slice(prefix.length + 1) : rest).slice(0, LONGEST) || 'VALUE'}`;
-}

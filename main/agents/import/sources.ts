@@ -26,6 +26,10 @@ export interface Source {
   folder?: string;
 }
 
+const APP_FOLDER = /^\.(vscode|cursor|gemini|codex|zed|devin|claude|claude-plugin|opencode|roo|kiro)$/;
+
+const refused = (message: string, fix: string) => new Failure({ code: 'invalid-source', message, fix });
+
 export function userSource(app: App, { file, text, document }: AppConfig): Source {
   const repeated = formatOf(file).repeated(text);
   return { file, app, syntaxes: app.variables, document, entries: entriesOf(document), repeated };
@@ -49,8 +53,12 @@ function looseSource(file: string | null, parsed: Parsed, folder: string | undef
 
 async function fromFile(file: string, machine: Machine): Promise<Source[]> {
   const { text, exists } = await readUserFile(file, limits.importBytes);
-  if (!exists)
+  if (!exists) {
     throw new Failure({ code: 'file-not-found', message: `${file} does not exist.`, fix: 'Check the path.' });
+  }
+  if (/\.ya?ml$/i.test(file)) {
+    throw refused(`${file} is YAML, which is not imported.`, 'An agent.yaml is served in place: use `patchbay link`.');
+  }
   const owner = APPS.find((app) => existingFilesOf(app, machine).includes(file));
   const parsed: Parsed[] =
     /\.(jsonc?|toml)$/i.test(file) && !text.trimStart().startsWith('```')
@@ -58,11 +66,7 @@ async function fromFile(file: string, machine: Machine): Promise<Source[]> {
       : parsePasted(text, file);
   // A project keeps its config at its top, or in a folder such as .vscode.
   const above = dirname(file);
-  const folder = /^\.(vscode|cursor|gemini|codex|zed|devin|claude|claude-plugin|opencode|roo|kiro)$/.test(
-    basename(above),
-  )
-    ? dirname(above)
-    : above;
+  const folder = APP_FOLDER.test(basename(above)) ? dirname(above) : above;
   const userLevel = owner !== undefined || (folder === foldersOf(machine).home && above !== folder);
   return parsed.map((config) => looseSource(file, config, userLevel ? undefined : folder));
 }
@@ -81,8 +85,6 @@ async function scan(machine: Machine): Promise<{ sources: Source[]; problems: Pr
   }
   return { sources, problems };
 }
-
-const refused = (message: string, fix: string) => new Failure({ code: 'invalid-source', message, fix });
 
 export async function readSources({ file, text, folder }: ImportSource, machine: Machine) {
   if (file !== undefined && text !== undefined) throw refused('Both a file and text were given.', 'Give one of them.');

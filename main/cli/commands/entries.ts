@@ -25,6 +25,28 @@ function pairsOf(texts: string[] | undefined, pattern: RegExp, usage: string, co
   return texts && Object.fromEntries(texts.map(pairOf));
 }
 
+/** Such as `mcp.example.com/mcp` or `localhost:3000`. */
+const ADDRESS_WITHOUT_SCHEME = /^(?:(?:[\w-]+\.)+[a-z]{2,}\/|[\w.-]{2,}:\d+(?:\/|$))/i;
+/** Such as `npx -y notes`. A path may hold spaces, so only a plain first word counts. */
+const WHOLE_LINE = /^[\w.-]+\s+\S/;
+const COMMAND_USAGE = 'Put the command after --, unquoted, as in `patchbay add notes -- npx -y notes-mcp`.';
+
+/** Refuses what would be saved as a server that cannot start, or that lacks some of its arguments. */
+function requireCommand(words: string[], command: Command): void {
+  const [program = ''] = words;
+  if (WHOLE_LINE.test(program) && !existsSync(program)) {
+    command.error(`error: the command and its arguments are given as one word. ${COMMAND_USAGE}`);
+  }
+  if (ADDRESS_WITHOUT_SCHEME.test(program) && !existsSync(program)) {
+    command.error('error: start a URL with https:// or http://, and the path of a program with ./');
+  }
+  // In `docker run -e A=b image`, the -e would be taken for ours.
+  const joined = (all: string[]) => all.filter((word) => word !== '--').join('\0');
+  if (!joined(command.parent?.args ?? []).includes(joined(words))) {
+    command.error(`error: an option stands among the command's arguments. ${COMMAND_USAGE}`);
+  }
+}
+
 function draftFrom(name: string, words: string[], options: AddOptions, command: Command): ServerDraft {
   const [target = '', ...args] = words;
   const { transport, description, onDemand, envFile, header, env } = options;
@@ -35,7 +57,8 @@ function draftFrom(name: string, words: string[], options: AddOptions, command: 
     const headers = pairsOf(header, /^([^:]+):\s*(.*)$/s, '--header "Name: value"', command);
     return { ...common, url: target, headers, allow_http: options.allowHttp };
   }
-  if (header) command.error('error: --header is for a server with a URL.');
+  requireCommand(words, command);
+  if (header || options.allowHttp) command.error('error: --header and --allow-http are for a server with a URL.');
   // A path typed here means this folder, while the server would start in that of agent.yaml.
   const namesLocalFile = (word: string) => /^\.\.?[\\/]/.test(word) || (!isAbsolute(word) && existsSync(word));
   const isLocal = args.some(namesLocalFile) || (/[\\/]/.test(target) && namesLocalFile(target));
@@ -73,6 +96,7 @@ export function register(program: Command, session: Session): void {
     .command('add')
     .description('add a server to agent.yaml; a secret among its values goes to the keychain')
     .usage('[options] <name> <url>\n       patchbay add [options] <name> -- <command> [arguments...]')
+    .showHelpAfterError("A command's own options go after --. Add --help for usage.")
     .argument('<name>')
     .argument('<target...>', 'a URL, or a command with its arguments')
     .addOption(

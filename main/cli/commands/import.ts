@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { text as readAll } from 'node:stream/consumers';
 import { type Command, Option } from 'commander';
 import { folderVariables } from '../../agents/folder-variables.ts';
+import { commandLine } from '../../config/slots.ts';
 import type { ImportedServer, ImportOrigin, ImportPreview, ImportSource } from '../../contract/apps.ts';
 import { Failure } from '../../contract/problem.ts';
 import { print, printJson, say } from '../output.ts';
@@ -19,13 +20,14 @@ interface Options {
 
 /** An argument that is no file's name, but a URL, JSON or a command line. */
 const PASTED = /^\s*([a-z]{2,}:(\/\/|mcp\/)|[{["]|[\w-]+(=\S*)? +\S)/i;
+const CONFIG_FILE = /^[^:{]*\.(jsonc?|toml)$/;
 
 async function sourceOf(file: string | undefined, text: string | undefined): Promise<ImportSource> {
   const folder = process.cwd();
   if (text !== undefined) return { text, folder };
   if (file === undefined) return {};
   if (file === '-' || file === '/dev/stdin') return { text: await readAll(process.stdin), folder };
-  const pasted = !existsSync(file) && PASTED.test(file) && !/^[^:{]*\.(jsonc?|toml)$/.test(file);
+  const pasted = !existsSync(file) && PASTED.test(file) && !CONFIG_FILE.test(file);
   return pasted ? { text: file, folder } : { file: resolve(file) };
 }
 
@@ -35,8 +37,7 @@ function whereFrom({ app, file, project }: ImportOrigin): string {
 
 function describe(server: ImportedServer): string[] {
   const { name, transport, command, args = [], url, enabled } = server;
-  const target =
-    url ?? [command ?? '', ...args].map((word) => (/^\S+$/.test(word) ? word : JSON.stringify(word))).join(' ');
+  const target = url ?? commandLine([command ?? '', ...args]);
   const origins = server.origins.map(
     (origin) => whereFrom(origin) + (origin.name && origin.name !== name ? ` (as ${origin.name})` : ''),
   );
@@ -84,6 +85,7 @@ export function register(program: Command, session: Session): void {
     .description("bring in other apps' servers, and move their secrets to the keychain")
     .argument('[file]', 'a config file, or - for text on stdin; without one, every known app is scanned')
     .addOption(new Option('--text <text>', 'JSON, a URL, or a command line such as "claude mcp add ..."'))
+    .showHelpAfterError('Put a command line in quotes. Add --help for usage.')
     .option('--only <names>', 'import just these servers of the preview, separated by commas')
     .option('--dry-run', 'show the preview and change nothing')
     .option('-y, --yes', 'ask nothing')
@@ -120,6 +122,13 @@ export function register(program: Command, session: Session): void {
           }
         }
       }
-      if (options.json) printJson(result);
+      // As in `check`, every server has each of these keys.
+      const servers = result.servers.map(({ command = null, args = [], url = null, ...server }) => ({
+        ...server,
+        command,
+        args,
+        url,
+      }));
+      if (options.json) printJson({ ...result, servers });
     });
 }

@@ -53,7 +53,7 @@ export function register(program: Command, session: Session): void {
     .command('link')
     .description("serve the servers of a project's agent.yaml, once you have approved what they run")
     .argument('[file]', 'the file or its folder; without one, list the linked files')
-    .option('--yes', 'approve what is shown without asking')
+    .option('-y, --yes', 'approve what is shown without asking')
     .option('--json', 'print JSON')
     .action(async (file: string | undefined, options: { yes?: boolean; json?: boolean }) => {
       if (file !== undefined) return review(session, file, options);
