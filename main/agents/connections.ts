@@ -41,6 +41,8 @@ interface Plan {
   carryOut(): Promise<void>;
 }
 
+const noChange = ({ text }: AppConfig, note: string): Plan => ({ text, notes: [note], carryOut: async () => {} });
+
 const namesOf = (paths: Path[]): string[] => paths.map((path) => path.at(-1) ?? '');
 const removedBy = (connection: Connection | undefined) =>
   namesOf(connection?.removals.flatMap(({ paths }) => paths) ?? []);
@@ -176,21 +178,12 @@ export class Connections {
     }
     const text = connectedText(now, address, needsToken ? NEW_TOKEN : undefined);
     if (text === config.text) {
-      return {
-        text,
-        notes: [problem ? `${problem.message} ${problem.fix}` : `${app.title} is already connected.`],
-        carryOut: async () => {},
-      };
+      return noChange(config, problem ? `${problem.message} ${problem.fix}` : `${app.title} is already connected.`);
     }
     await refuseIfCommittable(config.file, app.id, machine);
 
     const wantsBackup = !connection && config.exists;
-    const canSeal =
-      wantsBackup &&
-      (await vault.names().then(
-        () => true,
-        () => false,
-      ));
+    const canSeal = wantsBackup && (await vault.names().catch(() => undefined)) !== undefined;
     const notes = [`${app.title} picks up the change when it next starts.`];
     if (wantsBackup && !canSeal) notes.unshift('The keychain cannot be used, so no backup is kept.');
     if (!isInstalled(app, machine)) notes.unshift(`${app.title} does not seem to be installed.`);
@@ -259,13 +252,7 @@ export class Connections {
       throw new Failure({ code, message: `The originals stay, since no backup of them can be kept. ${message}`, fix });
     });
     const paths = await this.#deps.originalsIn(app, config);
-    if (paths.length === 0) {
-      return {
-        text: config.text,
-        notes: [`${app.title} has no server that Patchbay has too.`],
-        carryOut: async () => {},
-      };
-    }
+    if (paths.length === 0) return noChange(config, `${app.title} has no server that Patchbay has too.`);
     const text = paths.reduce((rest, path) => edited(config.file, rest, path), config.text);
     const removals = [...connection.removals, { sealed, successor: digestOf(text), paths }];
     const notes = [
@@ -277,9 +264,7 @@ export class Connections {
 
   async #restoreOriginals(now: Situation): Promise<Plan> {
     const { app, config, connection } = now;
-    if (!connection?.removals.length) {
-      return { text: config.text, notes: [`No server was taken out of ${app.title}.`], carryOut: async () => {} };
-    }
+    if (!connection?.removals.length) return noChange(config, `No server was taken out of ${app.title}.`);
     const text = await withOriginals(config, connection.removals, this.#deps.vault);
     const notes = [`This puts back ${removedBy(connection).join(', ')}, with any plain-text keys.`];
     return { text, notes, carryOut: () => this.#write(now, text, { ...connection, removals: [] }) };

@@ -4,7 +4,9 @@ export interface EnvFile {
   doubts: { line: number; name?: string; message: string; fix: string }[];
 }
 
+/** `NAME=` or `export NAME =`. */
 const ASSIGNMENT = /(?:export[ \t]+)?([^\s=#]+)[^\S\n]*=/y;
+/** `"value"` or `'value'`, with at most a comment after it on its line. */
 const QUOTED = /[^\S\n]*(?:"((?:[^"\\]|\\.)*)"|'([^']*)')[^\S\n]*(?:#[^\n]*)?(?=\n|$)/sy;
 
 const unescaped = (text: string): string =>

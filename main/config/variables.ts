@@ -6,6 +6,7 @@ export interface Reference {
   fallback?: string;
 }
 
+/** `$${`, or `${NAME}` with an optional `env:` or `keychain:` before the name and `:-default` after it. */
 const ESCAPE_OR_REFERENCE = /\$\$\{|\$\{(?:(env|keychain):)?([A-Za-z_]\w*)(?::-([^{}]*))?\}/g;
 
 /** One pass: what a value brings in is never read again. */

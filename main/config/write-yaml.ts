@@ -2,6 +2,7 @@ import type { Text, Tree } from './tree.ts';
 
 /** What YAML 1.1, and so HoloDeck, would not read as a string. */
 const TYPED = /^(?:y|n|yes|no|true|false|on|off|null|\.inf|\.nan|\.\d.*)$/i;
+/** Needs no quotes: it starts as a word, a path or a variable does, holds no `: `, and ends in no colon or space. */
 const SAFE_IN_BLOCK = /^(?!.*(?:: |:$| $))(?:[A-Za-z_/$]|\.[\w./])[\w ./@+=:,?&()${}-]*$/;
 const SAFE_IN_FLOW = /^[A-Za-z_][\w./-]*$/;
 

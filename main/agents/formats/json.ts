@@ -109,12 +109,14 @@ function render(text: string, value: Json | undefined, indent: string): string {
     .replaceAll('\n', lineEndOf(text) + indent);
 }
 
+const COMMENTS_TO_LINE_END = /^(?:[ \t]|\/\*[^\r\n]*?\*\/)*(?:\/\/[^\r\n]*)?(?=\r?\n)/;
+
 /** A new member goes first, where it needs no comma on a neighbour's line. */
 function insert(text: string, parent: Node, member: JsonObject): string {
   const opening = parent.offset + 1;
   const first = parent.children?.[0];
   const inside = text.slice(opening, first?.offset ?? endOf(parent) - 1);
-  const restOfLine = /^(?:[ \t]|\/\*[^\r\n]*?\*\/)*(?:\/\/[^\r\n]*)?(?=\r?\n)/.exec(inside)?.[0];
+  const restOfLine = COMMENTS_TO_LINE_END.exec(inside)?.[0];
   if (first && restOfLine === undefined) {
     return splice(text, { start: opening, end: opening }, `${stringifyJson(member).slice(1, -1)},`);
   }

@@ -63,11 +63,8 @@ function lossesOf(server: FoundServer<Piece[]>): Warning[] {
     warnings.push({ code: 'oauth-resource-not-imported', message });
   }
   mapValues(server, (pieces, { at }) => {
-    if (
-      !/^(env|headers|url)/.test(at) ||
-      !pieces.some((piece) => piece.kind === 'text' && /\$\{\w+\}/.test(piece.text))
-    )
-      return;
+    const looksVariable = pieces.some((piece) => piece.kind === 'text' && /\$\{\w+\}/.test(piece.text));
+    if (!looksVariable || !/^(env|headers|url)/.test(at)) return;
     warnings.push({
       code: 'not-a-variable',
       message: `Its app does not fill in the \${...} in ${at}, so that stays text.`,

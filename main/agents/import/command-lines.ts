@@ -18,9 +18,15 @@ export interface Parsed {
 
 /** A line goes on past a final backslash, caret or backtick, and inside quotes. */
 const LINE = /^[ \t]*#.*|(?:[\\^`][ \t]*\r?\n|\\.|'[^']*'|"(?:[^"\\]|\\[\s\S])*"|[^\r\n])+/gm;
+const CONTINUATION = /[\\^`][ \t]*\r?\n/g;
+const URL_OR_LINK = /^[a-z][\w+.-]*:(\/\/|mcp\/)\S+$/i;
+const ADD_COMMAND = / mcp add| --add-mcp /;
+const SHELL_PROMPT = /^[$%>] +/;
+/** Such as `cursor://.../mcp/install?...` or `https://vscode.dev/redirect/mcp/install?...`. */
 const CURSOR_OR_VSCODE = /^(cursor:|https:\/\/(cursor\.com|(\w+\.)?vscode\.dev)\/)[^?]*(mcp\/install|install-mcp)\?/;
 const LAUNCHER =
   /^(npx|pnpx|bunx|uvx|pipx|node|bun|deno|python[\d.]*|py|uv|docker|podman|java|dotnet|dnx|go|cargo|cmd)$/;
+/** What a README has you run first, such as `npm install` or `git clone`. */
 const SETS_UP = /^(\S+ (tool )?(i|install|add|clone|build|pull|sync)|cd|mkdir|export|curl|wget|sudo|rm)( |$)/;
 const MOST_CHARACTERS = 128 * 1024;
 
@@ -46,7 +52,7 @@ function fromLink(link: string, place: string): Json | undefined {
 }
 
 function fromLine(line: string, place: string): Parsed {
-  if (/^[a-z][\w+.-]*:(\/\/|mcp\/)\S+$/i.test(line)) return { document: fromLink(line, place) ?? { url: line } };
+  if (URL_OR_LINK.test(line)) return { document: fromLink(line, place) ?? { url: line } };
 
   const words = shellWords(line, { variables: true })?.map((word) => word.replace(/^~(?=\/|$)/, variableMark('~')));
   if (!words) throw notUnderstood(place, 'it has an open quote, a pipe or something else that only a shell can run');
@@ -80,14 +86,14 @@ export function parseCommandLines(text: string, source: string): Parsed[] {
     );
   }
   const lines = [...text.matchAll(LINE)]
-    .map(({ 0: written, index }) => ({ index, line: written.replace(/[\\^`][ \t]*\r?\n/g, ' ').trim() }))
+    .map(({ 0: written, index }) => ({ index, line: written.replace(CONTINUATION, ' ').trim() }))
     .filter(({ line }) => line && !line.startsWith('#'));
-  const naming = lines.filter(({ line }) => / mcp add| --add-mcp |^[a-z-]+:(\/\/|mcp\/)\S+$/.test(line));
+  const naming = lines.filter(({ line }) => ADD_COMMAND.test(line) || URL_OR_LINK.test(line));
   const chosen = naming.length > 0 ? naming : lines;
   return chosen.map(({ line, index }, count) => {
     const place = `${source}, line ${text.slice(0, index).split('\n').length}`;
     if (naming.length === 0 && count > 0)
       throw notUnderstood(place, 'only one plain command can be imported at a time');
-    return fromLine(line.replace(/^[$%>] +/, ''), place);
+    return fromLine(line.replace(SHELL_PROMPT, ''), place);
   });
 }

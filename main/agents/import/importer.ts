@@ -118,10 +118,11 @@ export class Importer {
     for (const candidate of candidates) {
       const identity = identityOf(candidate.server);
       const ours = find(identity);
-      if (ours)
+      const same = groups.get(identity.exact);
+      if (ours) {
         skipped.push({ ...candidate.origin, reason: 'already-imported', message: `Patchbay has it as ${ours.name}.` });
-      else if (!groups.get(identity.exact)?.group.push(candidate))
-        groups.set(identity.exact, { identity, group: [candidate] });
+      } else if (same) same.group.push(candidate);
+      else groups.set(identity.exact, { identity, group: [candidate] });
     }
 
     const names = serverNames(drafts.map(({ name }) => name));

@@ -3,7 +3,6 @@ import {
   ExactNumber,
   isObject,
   type Json,
-  type JsonObject,
   numberOf,
   objectOf,
   stringifyJson,
@@ -76,6 +75,9 @@ function wordsOf(line: string, field: string): string[] {
   return words.map((word) => word.replaceAll('\uE003', '${'));
 }
 
+const PLAIN_OR_QUOTED_FIRST_WORD = /^([\w.-]+\s|")/;
+const LATER_FLAG_OR_PATH = /\s(--?[a-z]|[~/]|[A-Z]:\\)/;
+
 function commandLineOf(field: Fields): string[] {
   const [command, args] = [field('command'), field('args')];
   const rest = typeof args === 'string' ? wordsOf(args, 'args') : arrayOf(args).map((arg) => textOf(arg, 'args'));
@@ -86,7 +88,7 @@ function commandLineOf(field: Fields): string[] {
   const program = optional(isObject(command) ? command.path : command, 'command')?.trim();
   if (!program) return [];
   // Cursor takes a whole line as the command. A path may hold spaces, so only a plain first word splits it off.
-  const isLine = /^([\w.-]+\s|")/.test(program) || /\s(--?[a-z]|[~/]|[A-Z]:\\)/.test(program);
+  const isLine = PLAIN_OR_QUOTED_FIRST_WORD.test(program) || LATER_FLAG_OR_PATH.test(program);
   return [...(isLine ? wordsOf(program, 'command') : [program]), ...rest];
 }
 
@@ -159,9 +161,8 @@ function warningsOf(field: Fields): Warning[] {
 /** Reads one entry of any app. Throws a Skip when it is not a server that Patchbay can run. */
 export function readEntry(value: Json | undefined, app: App | undefined): FoundServer {
   if (!isObject(value)) throw new Skip('not-an-object', 'It is not a server entry.');
-  const outer: JsonObject = value;
   // Zed once nested the launch under `command`, and some clients nest the rest under `transport`.
-  const field = fieldsOf(outer, outer.command, outer.transport);
+  const field = fieldsOf(value, value.command, value.transport);
   const [command, ...args] = commandLineOf(field);
   const transport = transportOf(field, Boolean(command), app);
   const timeout = fieldsOf(field('timeout'));

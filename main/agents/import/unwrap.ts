@@ -106,6 +106,10 @@ const BRIDGES = new Map<string, Bridge>([
 
 const RUNNER = /^(npx|bunx|pnpx|uvx|(pnpm|yarn) dlx|npm exec|bun x|pipx run|uv tool run)( |$)/;
 const RUNNER_FLAG = /^(-y|--yes|-q|--quiet|--silent|--bun|--)$/;
+/** An address, or a variable or placeholder for one. */
+const URL_OR_STAND_IN = /^(https?:\/\/|\$|\0|\{env:|<)/i;
+/** `&&`, a pipe, a redirection or `%NAME%`. */
+const CMD_SYNTAX = /^(&&?|\|\|?|\d?>.*|<)$|%[A-Za-z_]\w{2,}%/;
 /** Variables that only tune the bridge's own process. */
 const BRIDGE_ONLY =
   /^(PATH|HOME|APPDATA|SystemRoot|NODE_PATH|NODE_NO_WARNINGS|MCP_REMOTE_CONFIG_DIR|DEBUG|npm_config_\w+)$/i;
@@ -132,7 +136,7 @@ function follow(bridge: Bridge, args: string[], remote: FoundServer): boolean {
     else if (remote.url === undefined) remote.url = word;
     else if (!bridge.extra?.(remote, word)) return false;
   }
-  return /^(https?:\/\/|\$|\0|\{env:|<)/i.test(remote.url ?? '');
+  return URL_OR_STAND_IN.test(remote.url ?? '');
 }
 
 const warned = (server: FoundServer, code: string, message: string): FoundServer => ({
@@ -195,7 +199,7 @@ function withoutCmd(server: FoundServer): FoundServer {
   const needsShell =
     /^(cd|set|call|start|pushd|chcp)$/i.test(command) ||
     (/\s/.test(command) && (args.length === 0 || !/\.(exe|cmd|bat)$/i.test(command))) ||
-    [command, ...args].some((word) => /^(&&?|\|\|?|\d?>.*|<)$|%[A-Za-z_]\w{2,}%/.test(word));
+    [command, ...args].some((word) => CMD_SYNTAX.test(word));
   if (needsShell) return warned(server, 'shell-line-kept', 'It runs a line of cmd, so it works on Windows only.');
   return { ...server, command, args };
 }

@@ -14,19 +14,24 @@ export type Variable = Range & {
  * NUL of its own, so this works for apps with no syntax for variables too.
  */
 export const variableMark = (name: string): string => `\0${name}\0`;
+const VARIABLE_MARK = /\0(?<env>[^\0]+?)(?::-(?<fallback>[^\0]*))?\0/g;
 
 const EDITOR_NAMES = 'userHome|workspace(?:Folder|Root|FolderBasename)|pathSeparator|/|cwd|execPath';
 const CLAUDE_NAMES = /^CLAUDE_(PLUGIN_ROOT|PLUGIN_DATA|PROJECT_DIR)$/;
 
 const PATTERNS: Record<VariableSyntax, RegExp> = {
+  // ${input:id}, ${workspaceFolder}, ${config:name}
   editor: new RegExp(
     String.raw`\$\{(?:input:(?<input>[^{}]+)|(?<builtin>${EDITOR_NAMES}|(?:config|command|workspaceFolder):[^{}]+))\}`,
     'g',
   ),
+  // ${env:NAME}, ${env:NAME:-default}, ${file:path}
   prefixed: /\$\{(?:env:(?<env>[^{}:]+)(?::-(?<fallback>[^{}]*))?|(?<builtin>file:[^{}]+))\}/g,
+  // {env:NAME}, {file:path}
   opencode: /(?<!\$)\{(?:env:(?<env>[^{}]+)|(?<builtin>file:[^{}]+))\}/g,
+  // ${NAME}, ${NAME:-default}, ${user_config.name}
   braced: /\$\{(?:(?<env>[A-Za-z_]\w*)(?::-(?<fallback>[^{}]*))?|(?<builtin>user_config\.[\w.-]+))\}/g,
-  // Inside a word only capitals count, since the `$w0rd` of a password names no variable.
+  // $NAME. Inside a word only capitals count, since the `$w0rd` of a password names no variable.
   bare: /(?<!\$)\$(?<env>[A-Z_][A-Z\d_]+\b|(?<=(?:^|[\s=])\$)[A-Za-z_]\w*$)/g,
   percent: /%(?<env>[A-Za-z_]\w{2,})%/g,
 };
@@ -36,7 +41,7 @@ export const COMMON_SYNTAXES: VariableSyntax[] = ['editor', 'prefixed', 'opencod
 
 /** The references in a value, in order. Where two syntaxes match, the one listed first wins. */
 export function variablesIn(text: string, syntaxes: readonly VariableSyntax[]): Variable[] {
-  const patterns = [/\0(?<env>[^\0]+?)(?::-(?<fallback>[^\0]*))?\0/g, ...syntaxes.map((syntax) => PATTERNS[syntax])];
+  const patterns = [VARIABLE_MARK, ...syntaxes.map((syntax) => PATTERNS[syntax])];
   const matches = patterns.flatMap((pattern) => [...text.matchAll(pattern)]).sort((a, b) => a.index - b.index);
   const found: Variable[] = [];
   for (const { 0: written, index: start, groups: { env, input, builtin, fallback } = {} } of matches) {
