@@ -86,7 +86,9 @@ export const maskSecrets = (key: string, text: string): string => replaceSecrets
 /** The flag that an argument is the value of, as `--token` in `--token abc`. */
 export function flagOf(args: string[], index: number): string {
   const previous = args[index - 1] ?? '';
-  return /^--?[\w-]+$/.test(previous) && !args[index]?.startsWith('--') ? previous : '';
+  if (!/^--?[\w-]+$/.test(previous) || args[index]?.startsWith('--')) return '';
+  // A stored secret is named after its flag, which must not be another secret, as `-phunter22` is.
+  return secretSpans('', previous).length === 0 ? previous : '';
 }
 
 const ORDINARY_NAME =

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { looksSecret } from '../../main/contract/secret-like.ts';
-import { replaceSecrets } from '../../main/secrets/find-secrets.ts';
+import { flagOf, replaceSecrets } from '../../main/secrets/find-secrets.ts';
 
 const RANDOM = 'a1B2c3D4e5F6g7H8i9J0k1L2m3';
 const COMMIT = '9fceb02d0ae598e95dc970b74767f19372d61af8';
@@ -84,4 +84,9 @@ test.each([
   ['', 'postgres://me:${PASSWORD}@db/books'],
 ])('under %j: %s', (key, marked) => {
   expect(replaceSecrets(key, marked.replace(/[«»]/g, ''), (secret) => `«${secret}»`)).toBe(marked);
+});
+
+test('an argument that holds a secret is not the flag of the next', () => {
+  const args = ['--token', 'abc', '-phunter22', 'abc'];
+  expect(args.map((_arg, index) => flagOf(args, index))).toEqual(['', '--token', '', '']);
 });
