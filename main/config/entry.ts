@@ -60,6 +60,11 @@ const SHAPES: Record<KeyRule['shape'], [what: string, example: string]> = {
   any: ['a map', 'Write one `name: value` a line.'],
 };
 
+function wrongShape(key: string, shape: KeyRule['shape']): Problem {
+  const [what, fix] = SHAPES[shape];
+  return { code: 'wrong-shape', message: `${key} must be ${what}.`, fix };
+}
+
 function hasShape(value: Tree, shape: KeyRule['shape']): boolean {
   if (value.kind !== (shape === 'any' ? 'map' : shape)) return false;
   return shape === 'any' || partsOf(value).every((part) => part.kind === 'text');
@@ -70,17 +75,17 @@ const partsOf = (value: Tree): Tree[] => [...itemsOf(value), ...fieldsOf(value).
 /** A key as far as it is safe to print: a missing space, as in `token:abc`, makes the value part of it. */
 export const shownKey = (key: string): string => /^[\w.-]{0,40}/.exec(key)?.[0] ?? '';
 
+/** A key stands for the line of its value. */
+function report(entry: Entry, severity: Diagnostic['severity'], at: Key | Where, problem: Problem): void {
+  const where = typeof at === 'string' ? { field: at, line: entry.fields.get(at)?.line } : at;
+  entry.diagnostics.push(diagnose(entry, severity, where, problem));
+}
+
 function readFields(entry: Entry): void {
-  const report = (severity: Diagnostic['severity'], where: Where, code: string, message: string, fix: string) =>
-    entry.diagnostics.push(diagnose(entry, severity, where, { code, message, fix }));
-  const warnOfRepeat = (key: string, line?: number) =>
-    report(
-      'warning',
-      { line },
-      'duplicate-key',
-      `${shownKey(key)} is given twice. The last one counts.`,
-      'Remove one.',
-    );
+  const warnOfRepeat = (key: string, line?: number) => {
+    const message = `${shownKey(key)} is given twice. The last one counts.`;
+    report(entry, 'warning', { line }, { code: 'duplicate-key', message, fix: 'Remove one.' });
+  };
 
   for (const map of [entry.tree, ...partsOf(entry.tree)]) {
     if (map.kind === 'map') for (const key of map.repeated ?? []) warnOfRepeat(key, map.fields.get(key)?.line);
@@ -92,8 +97,9 @@ function readFields(entry: Entry): void {
       if (entry.diagnostics.length >= MOST_NOTES) continue;
       const nearest = nearestKey(written);
       const fix = nearest ? `Did you mean ${nearest}?` : 'Remove it, or see docs/configuration.md for the keys.';
-      if (squash(written) === 'oauth') report('error', where, 'wrong-shape', 'oauth must be a map.', SHAPES.any[1]);
-      else report('warning', where, 'unknown-key', `The key ${shownKey(written)} is unknown, and is ignored.`, fix);
+      const message = `The key ${shownKey(written)} is unknown, and is ignored.`;
+      if (squash(written) === 'oauth') report(entry, 'error', where, wrongShape('oauth', 'any'));
+      else report(entry, 'warning', where, { code: 'unknown-key', message, fix });
       continue;
     }
     if (entry.paths.has(field)) warnOfRepeat(field, value.line);
@@ -102,15 +108,10 @@ function readFields(entry: Entry): void {
     if (isNothing(value)) continue;
     const { shape } = ruleOf(field);
     if (!hasShape(value, shape)) {
-      report('error', where, 'wrong-shape', `${field} must be ${SHAPES[shape][0]}.`, SHAPES[shape][1]);
+      report(entry, 'error', where, wrongShape(field, shape));
     } else if ([value, ...partsOf(value)].some((part) => part.kind === 'text' && part.tagged)) {
-      report(
-        'error',
-        where,
-        'yaml-tag',
-        `A value of ${field} starts with ! or &, which YAML does not read as text.`,
-        'Quote it.',
-      );
+      const message = `A value of ${field} starts with ! or &, which YAML does not read as text.`;
+      report(entry, 'error', where, { code: 'yaml-tag', message, fix: 'Quote it.' });
     } else entry.fields.set(field, value);
   }
 }
@@ -134,45 +135,29 @@ function transportOf({ fields }: Entry): string {
   return written.toLowerCase().replace(/^streamable[-_ ]?http$|^http[-_]?stream(?:able)?$/, 'http');
 }
 
-function checkTransport(entry: Entry): Diagnostic | undefined {
+function checkTransport(entry: Entry): void {
   const { transport, fields } = entry;
+  const needed = transport === 'stdio' ? 'command' : 'url';
   if (!isSupported(entry)) {
-    return diagnose(
-      entry,
-      'warning',
-      { field: 'transport', line: fields.get('transport')?.line },
-      {
-        code: 'unsupported-transport',
-        message: `The transport ${shownKey(transport)} is not supported, so the server is skipped. Patchbay has stdio, sse and http.`,
-        fix: 'Use stdio, sse or http.',
-      },
-    );
-  }
-  const field = transport === 'stdio' ? 'command' : 'url';
-  if (fields.has('command') && fields.has('url') && !fields.has('transport')) {
-    return diagnose(
-      entry,
-      'warning',
-      { field: 'url', line: fields.get('url')?.line },
-      {
-        code: 'url-unused',
-        message: 'The entry has a command and a url. The command is run, and the url is not used.',
-        fix: 'Remove one of them, or set transport.',
-      },
-    );
-  }
-  if (fields.has(field) || entry.diagnostics.some((diagnostic) => diagnostic.field === field)) return undefined;
-  return diagnose(
-    entry,
-    'error',
-    { field },
-    {
-      code: `${field}-missing`,
-      message: `The ${transport} transport needs a ${field === 'url' ? 'URL' : 'command'}.`,
+    report(entry, 'warning', 'transport', {
+      code: 'unsupported-transport',
+      message: `The transport ${shownKey(transport)} is not supported, so the server is skipped. Patchbay has stdio, sse and http.`,
+      fix: 'Use stdio, sse or http.',
+    });
+  } else if (fields.has('command') && fields.has('url') && !fields.has('transport')) {
+    report(entry, 'warning', 'url', {
+      code: 'url-unused',
+      message: 'The entry has a command and a url. The command is run, and the url is not used.',
+      fix: 'Remove one of them, or set transport.',
+    });
+  } else if (!fields.has(needed) && !entry.diagnostics.some(({ field }) => field === needed)) {
+    report(entry, 'error', needed, {
+      code: `${needed}-missing`,
+      message: `The ${transport} transport needs a ${needed === 'url' ? 'URL' : 'command'}.`,
       fix:
-        field === 'url' ? 'Add `url: https://...`.' : 'Add `command: npx` with its args, or a url and its transport.',
-    },
-  );
+        needed === 'url' ? 'Add `url: https://...`.' : 'Add `command: npx` with its args, or a url and its transport.',
+    });
+  }
 }
 
 export function readEntry(tree: Mapping, { file, index }: { file: string; index: number }): Entry {
@@ -193,18 +178,16 @@ export function readEntry(tree: Mapping, { file, index }: { file: string; index:
 
   const name = entry.fields.get('name');
   const badName = nameProblem(textOf(name));
-  if (badName) entry.diagnostics.push(diagnose(entry, 'error', { field: 'name', line: name?.line }, badName));
+  if (badName) report(entry, 'error', 'name', badName);
   else entry.name = textOf(name) ?? '';
 
-  const enabled = entry.fields.get('enabled');
-  const state = switchOf(textOf(enabled) ?? 'true');
+  const state = switchOf(textOf(entry.fields.get('enabled')) ?? 'true');
   entry.enabled = state !== false;
   if (state === undefined) {
     const problem = { code: 'invalid-value', message: 'enabled must be true or false.', fix: 'Write one of the two.' };
-    entry.diagnostics.push(diagnose(entry, 'error', { field: 'enabled', line: enabled?.line }, problem));
+    report(entry, 'error', 'enabled', problem);
   }
-  const badTransport = checkTransport(entry);
-  if (badTransport) entry.diagnostics.push(badTransport);
+  checkTransport(entry);
   for (const diagnostic of entry.diagnostics) diagnostic.server = textOf(name)?.slice(0, 80) ?? null;
   return entry;
 }

@@ -57,19 +57,18 @@ function slotProblems({ field, key, place, text }: Slot, filled = ''): [Diagnost
   return problems;
 }
 
-function missingProblem(missing: Use[]): Problem {
-  const names = [...new Set(missing.map(({ reference }) => reference.name))];
-  const [{ reference, found } = { reference: undefined, found: undefined }] = missing;
-  const cause = found?.source === 'missing' ? found.problem : undefined;
+/** The fix is that of the first variable. */
+function missingProblem({ reference, found }: Use, names = [reference.name]): Problem {
+  const cause = found.source === 'missing' ? found.problem : undefined;
   const message = `${names.join(', ')} ${names.length > 1 ? 'have' : 'has'} no value.`;
   if (cause) return { ...cause, message: `${message} ${cause.message}` };
-  const store = `Run \`patchbay secret set ${reference?.name}\``;
+  const store = `Run \`patchbay secret set ${reference.name}\``;
   const fixes = {
-    env: `Set ${reference?.name} in the environment, then start Patchbay again.`,
+    env: `Set ${reference.name} in the environment, then start Patchbay again.`,
     keychain: `${store}.`,
     anywhere: `${store}, or set it in the environment or in .env beside the file.`,
   };
-  return { code: 'missing-secret', message, fix: fixes[reference?.only ?? 'anywhere'] };
+  return { code: 'missing-secret', message, fix: fixes[reference.only ?? 'anywhere'] };
 }
 
 const doubtsAbout = (entry: Entry, file: string, doubts: EnvFile['doubts']): Diagnostic[] =>
@@ -128,9 +127,9 @@ function holdOf(entry: Entry, diagnostics: Diagnostic[], missing: Use[]): HeldHe
     const { code, message, fix } = reason;
     return { state: isSupported(entry) ? 'invalid' : 'unsupported', problem: { code, message, fix } };
   }
-  if (missing.length === 0) return undefined;
-  const names = new Set(missing.map(({ reference }) => reference.name));
-  return { state: 'needs-secret', problem: missingProblem(missing), missing: [...names] };
+  const [first] = missing;
+  const names = [...new Set(missing.map(({ reference }) => reference.name))];
+  return first && { state: 'needs-secret', problem: missingProblem(first, names), missing: names };
 }
 
 /** With `lookUp` off, nothing outside the entry is read, and only what is written out is judged. */
@@ -147,7 +146,7 @@ export async function resolveEntry(entry: Entry, sources: ValueSources, lookUp =
     ...slotsOf(entry).flatMap((slot) =>
       slotProblems(slot, values.fill(slot.text)).map(([severity, problem]) => diagnose(entry, severity, slot, problem)),
     ),
-    ...missing.map((use) => diagnose(entry, 'warning', use.slot, missingProblem([use]))),
+    ...missing.map((use) => diagnose(entry, 'warning', use.slot, missingProblem(use))),
     ...(await dotEnvDoubts(entry, uses, sources)),
   ];
   const held = holdOf(entry, diagnostics, missing);
