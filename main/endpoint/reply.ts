@@ -14,7 +14,7 @@ export interface Reply {
   finish(message: ResultText, status?: number, cancelled?: boolean): void;
 }
 
-export function sendJson(response: ServerResponse, status: number, body: ResultText): void {
+function sendJson(response: ServerResponse, status: number, body: ResultText): void {
   const pieces = typeof body === 'string' ? [body] : body;
   const length = pieces.reduce((sum, piece) => sum + Buffer.byteLength(piece), 0);
   response.writeHead(status, { 'content-type': 'application/json', 'content-length': length });

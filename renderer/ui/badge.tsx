@@ -13,7 +13,7 @@ export function Badge({ tone = 'neutral', children }: { tone?: Tone; children: R
 }
 
 /** Sets `--agent` and `--agent-tint` on an element of the class `agent-colours`. */
-export const agentHue = (name: string): CSSProperties & { '--hue': number } => ({ '--hue': clientLook(name).hue });
+const agentHue = (name: string): CSSProperties & { '--hue': number } => ({ '--hue': clientLook(name).hue });
 
 /** An agent in its colour. `name` is a `clientInfo.name`, or a token's name when the agent gave none. */
 export function AgentBadge({ name, label = clientLook(name).label }: { name: string; label?: string }) {

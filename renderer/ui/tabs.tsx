@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { Tabs as AriaTabs, Tab, TabList, TabPanel } from 'react-aria-components';
 import { formatNumber } from '../text/format.ts';
 
-export interface TabSpec {
+interface TabSpec {
   id: string;
   title: string;
   count?: number;

@@ -13,6 +13,7 @@ export const PARTS = {
   packaged: { needsApp: true, run: packaged },
   conformance: { run: (context) => conformance('conformance', context) },
   'conformance:client': { run: (context) => conformance('conformance:client', context) },
+  soak: { run: ({ env, args }) => suite('soak', env, ['--calls=10000', ...args]) },
 };
 
 /** A tool that ends badly with no failed test, as on an error in a hook or an import, counts as one failure. */
@@ -60,9 +61,13 @@ async function packaged({ env, args }) {
   return code === 0 ? playwright(env, ['--grep', PACKAGED, '--output=test-results/packaged', ...args]) : counts(code);
 }
 
-/** A suite counts as one test. It prints its own figures. */
-async function conformance(script, { env, args }) {
+function conformance(script, { env, args }) {
   lendNode24(env);
+  return suite(script, env, args);
+}
+
+/** A suite counts as one test. It prints its own figures. */
+async function suite(script, env, args) {
   const code = await run('npm', ['run', '--silent', script, '--', ...args], { env });
   return counts(code, { passed: Number(code === 0) });
 }

@@ -2,7 +2,7 @@ import { createParser } from 'eventsource-parser';
 import { onTestFinished } from 'vitest';
 
 const PREFIX = 'io.modelcontextprotocol/';
-export const ALL_CAPABILITIES = { elicitation: { form: {}, url: {} }, sampling: {}, roots: {} };
+const ALL_CAPABILITIES = { elicitation: { form: {}, url: {} }, sampling: {}, roots: {} };
 export const textOf = (result) => result.content[0].text;
 
 /** A bare MCP client of either generation, which keeps all that it is sent. */
