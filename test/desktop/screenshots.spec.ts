@@ -26,6 +26,40 @@ const AGENTS = [
   ['gemini-cli', 'gemini-cli-mcp-client'],
 ];
 const TOOLS = ['search_issues', 'take_screenshot', 'execute_sql', 'read_file', 'git_diff', 'fetch', 'query_loki'];
+/** Title, status, priority and labels. Ids follow this order, from T-1. */
+const TASKS = [
+  ['Retry failed payment webhooks', 'active', 'urgent', ['payments']],
+  ['Index orders by customer', 'active', 'high', ['database']],
+  ['Fix the redirect after sign-in', 'active', 'high', ['bug', 'auth']],
+  ['Send receipts from the queue', 'active', 'medium', ['email']],
+  ['Round tax per line, not per order', 'active', 'high', ['bug']],
+  ['Page the order history', 'active', 'medium', ['api']],
+  ['Cache product images', 'active', 'medium', ['speed']],
+  ['Drop the orders cache', 'active', 'medium', []],
+  ['Rate-limit the coupon endpoint', 'active', 'high', ['api']],
+  ['Explain declined cards at checkout', 'active', 'medium', ['payments']],
+  ['Remove the old cart flag', 'active', 'low', []],
+  ['Test refunds end to end', 'active', 'low', ['tests']],
+  ['Gift cards', 'backlog', 'medium', ['payments']],
+  ['Search by SKU', 'backlog', 'medium', []],
+  ['Sign in with a passkey', 'backlog', 'medium', ['auth']],
+  ['Export orders as CSV', 'backlog', 'low', ['api']],
+  ['Translate the receipts', 'backlog', 'low', ['email']],
+  ['Upgrade to Postgres 17', 'done', 'medium', ['database']],
+  ['Log slow queries', 'done', 'low', []],
+  ['Keep the cart after sign-out', 'done', 'high', ['bug']],
+  ['Move to a monorepo', 'cancelled', 'low', []],
+];
+/** Which of AGENTS claims a task, and where it then moves it. */
+const WORK = [
+  ['T-1', 0],
+  ['T-2', 1],
+  ['T-4', 2],
+  ['T-6', 0],
+  ['T-3', 0, 'review'],
+  ['T-5', 1, 'review'],
+  ['T-7', 2, 'done'],
+];
 
 /** Between 0 and 1, and the same on every run. */
 const noise = (index) => Math.abs(Math.sin(index * 12.9898) * 43_758.5453) % 1;
@@ -102,5 +136,50 @@ if (process.env.SCREENSHOTS) {
     await expect(row('codex')).toBeVisible();
     await look('agents-busy');
     for (const client of clients) await client.close();
+  });
+
+  test('three agents at the board, for the README', async ({ launch, home, defer }) => {
+    const tasks = TASKS.map(([title, status, priority, labels], index) => ({
+      ...{ id: `T-${index + 1}`, projectId: 'shop', title, status, priority, labels },
+      ...(index === 7 && { dependsOn: ['T-2'] }),
+      ...(index === 0 && {
+        body: 'A webhook that meets a `503` is lost.\n\n- Retry with back-off\n- Give up after **one day**',
+        acceptanceCriteria: [
+          { text: 'A retry never charges twice', done: true },
+          { text: 'Failures show in the dashboard', done: false },
+        ],
+      }),
+    }));
+    await home.cli(['task', 'import', '-'], { input: JSON.stringify(tasks) });
+    const app = await launch();
+    const { page, go, toggle, submit, look } = gestures(app);
+    const { url } = await app.call('gateway.overview');
+    const agents = [];
+    for (const [name, clientName] of AGENTS) {
+      const client = await connectAs(clientName, url, `Bearer ${(await app.call('token.create', { name })).token}`);
+      defer(() => client.close());
+      agents.push(
+        async (action, payload) =>
+          (await client.callTool({ name: 'task_mutate', arguments: { action, payload } })).structuredContent.task,
+      );
+    }
+    for (const [id, agent, status] of WORK) {
+      const { updatedAt } = await agents[agent]('claim', { id });
+      if (status) await agents[agent]('move', { id, updatedAt, status });
+      if (id === 'T-4') await agents[agent]('block', { id, updatedAt, reason: 'Needs the mail account’s key' });
+    }
+    await agents[0]('comment', { id: 'T-1', body: 'Retries are in. The dashboard is next.' });
+
+    await go('Board');
+    await expect(page.locator('.task-card')).toHaveCount(TASKS.length);
+    await page.evaluate(() => document.activeElement.blur());
+    await look('board');
+    await page.getByRole('link', { name: TASKS[0][0] }).click();
+    await expect(page.getByText('The dashboard is next')).toBeVisible();
+    await look('task');
+    await submit('Close');
+    await toggle('Agent lanes');
+    await expect(page.getByRole('region', { name: 'In progress, Codex' }).getByRole('link')).toBeVisible();
+    await look('board-lanes');
   });
 }
