@@ -41,7 +41,9 @@ function allowedTools(values: EntryValues): string[] {
 }
 
 function commonSpec(values: EntryValues) {
-  const idleTimeoutMs = values.milliseconds('idle_timeout') ?? IDLE_MS;
+  const idleMs = values.milliseconds('idle_timeout');
+  const perCaller = values.switch('per_caller') ?? false;
+  const perCallerIdleMs = perCaller ? idleMs : undefined;
   return {
     startTimeoutMs: values.milliseconds('timeout') ?? limits.startMs,
     requestTimeoutMs: values.milliseconds('request_timeout') ?? limits.silentCallMs,
@@ -49,8 +51,8 @@ function commonSpec(values: EntryValues) {
     loadTools: values.switch('load_tools') ?? true,
     loadPrompts: values.switch('load_prompts') ?? true,
     protocol: values.choice('protocol', ['auto', 'legacy', 'modern']) ?? 'auto',
-    perCaller: values.switch('per_caller') ?? false,
-    idleTimeoutMs: values.switch('on_demand') ? idleTimeoutMs : undefined,
+    perCaller,
+    idleTimeoutMs: values.switch('on_demand') ? (idleMs ?? IDLE_MS) : perCallerIdleMs,
   };
 }
 

@@ -1,5 +1,6 @@
 import { calls } from '../contract/control.ts';
 import { Failure, type Outcome, problemOf } from '../contract/problem.ts';
+import { scrubProblem } from '../protocol/scrub.ts';
 import type { Broadcast } from './events.ts';
 import { allHandlers } from './handlers.ts';
 import type { Parts } from './parts.ts';
@@ -39,11 +40,7 @@ export function dispatcher(
     try {
       return { ok: true, value: (await run(name, input)) ?? null };
     } catch (error) {
-      const problem = problemOf(error);
-      return {
-        ok: false,
-        problem: { ...problem, message: parts.redactor.scrub(problem.message), fix: parts.redactor.scrub(problem.fix) },
-      };
+      return { ok: false, problem: scrubProblem(problemOf(error), parts.redactor) };
     }
   };
 }

@@ -4,7 +4,7 @@ import type { calls } from '../contract/control.ts';
 import { Failure } from '../contract/problem.ts';
 import { addressOf } from '../endpoint/listener.ts';
 import { type Json, objectOf } from '../protocol/json.ts';
-import { atMost } from '../router/patience.ts';
+import { atMost } from '../protocol/patience.ts';
 import { tryServer } from '../upstream/trial.ts';
 import { activityHandlers } from './activity-handlers.ts';
 import { appHandlers } from './app-handlers.ts';

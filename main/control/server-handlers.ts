@@ -3,7 +3,7 @@ import { Failure } from '../contract/problem.ts';
 import { BOARD } from '../contract/product.ts';
 import type { serverCalls } from '../contract/servers.ts';
 import { Cancellation } from '../protocol/cancellation.ts';
-import { atMost } from '../router/patience.ts';
+import { atMost } from '../protocol/patience.ts';
 import { softwareOf } from '../upstream/trial.ts';
 import { overviewOf, statusOf } from './overview.ts';
 import type { Parts } from './parts.ts';

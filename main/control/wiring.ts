@@ -15,6 +15,7 @@ export function wire(parts: Parts): void {
   configuration.on('change', () => fleet.apply(configuration.plans));
   fleet.on('listing', (server, listing) => catalog.put(server, listing));
   catalog.on('change', () => endpoint.announceChanges());
+  fleet.on('state', (_server, { state }) => state === 'ready' && endpoint.announceChanges());
   surroundings.signIns.on('change', (server) => fleet.find(server)?.begin(!lazy));
   // A later token of the same name must not inherit what this one was allowed.
   tokens.on('revoked', ({ name }) => approvals.forget(name));

@@ -115,7 +115,7 @@ export class AgentRequest implements Exchange {
     const error = new RpcError(ERROR.gateway, reason ?? 'The request was cancelled.', { code: 'cancelled' });
     this.#end();
     this.#reply.finish(stringifyJson(errorReply(this.id, error)), 200, reason === undefined);
-    this.cancellation.cancel(error);
+    this.cancellation.cancel();
   }
 
   progress(params: JsonObject): void {

@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { limits } from '../contract/limits.ts';
 import { messageOf } from '../contract/problem.ts';
-import { type JsonObject, parseJson, TooDeepError } from '../protocol/json.ts';
+import { JsonLimitError, type JsonObject, parseJson } from '../protocol/json.ts';
 import { ERROR, RpcError } from '../protocol/messages.ts';
 import { refuse } from './reply.ts';
 import { isMessage } from './visit.ts';
@@ -22,7 +22,7 @@ function decode(bytes: Buffer): { messages: JsonObject | JsonObject[]; text: str
     if (Array.isArray(value) && value.length > 0 && value.every(isMessage)) return { messages: value, text };
     return new RpcError(ERROR.invalidRequest, 'The body is not a JSON-RPC message.');
   } catch (error) {
-    if (error instanceof TooDeepError) return new RpcError(ERROR.invalidRequest, error.message);
+    if (error instanceof JsonLimitError) return new RpcError(ERROR.invalidRequest, error.message);
     return new RpcError(ERROR.parse, `The body is not JSON: ${messageOf(error)}`);
   }
 }

@@ -60,6 +60,7 @@ export class Listen {
   }
 
   announceChanges(): void {
+    this.#follower.renew();
     this.#follower.announceChanges(this.#kinds);
   }
 

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { type JsonObject, objectOf } from '../protocol/json.ts';
+import { type JsonObject, objectOf, stringOf } from '../protocol/json.ts';
 import { ERROR, notification, RpcError } from '../protocol/messages.ts';
 
 /** An agent that has gone away never answers, and the server's call would wait for ever. */
@@ -34,7 +34,7 @@ export class OpenQuestions {
   }
 
   answer(message: JsonObject): void {
-    this.#open.get(String(message.id))?.(message);
+    this.#open.get(stringOf(message.id) ?? '')?.(message);
   }
 
   refuseAll(): void {

@@ -67,11 +67,10 @@ export class Session implements Setting {
   receive(message: JsonObject): void {
     if (message.method === undefined) this.#questions.answer(message);
     else if (message.method === 'notifications/roots/list_changed') this.router.directory.rootsChanged(this.caller);
-    else if (message.method === 'notifications/cancelled') {
+    // Without a session, the id could be that of another window's request.
+    else if (message.method === 'notifications/cancelled' && this.greeting) {
       const id = stringifyJson(objectOf(message.params).requestId);
-      const named = [...this.#requests].filter((request) => stringifyJson(request.id) === id);
-      // Two requests without a session can share an id and belong to different windows.
-      if (this.greeting || named.length === 1) for (const request of named) request.cancel();
+      for (const request of this.#requests) if (stringifyJson(request.id) === id) request.cancel();
     }
   }
 
@@ -87,6 +86,7 @@ export class Session implements Setting {
   }
 
   announceChanges(): void {
+    this.follower.renew();
     if (this.#streams.length > 0) this.follower.announceChanges();
   }
 

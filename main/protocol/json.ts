@@ -22,11 +22,7 @@ export class ExactNumber {
   }
 }
 
-export class TooDeepError extends Error {
-  constructor() {
-    super(`JSON is nested deeper than the limit of ${limits.jsonDepth} levels`);
-  }
-}
+export class JsonLimitError extends Error {}
 
 export const isObject = (value: unknown): value is JsonObject =>
   typeof value === 'object' && value !== null && !Array.isArray(value) && !(value instanceof ExactNumber);
@@ -54,22 +50,34 @@ function endOfString(text: string, opening: number): number {
   return text.length;
 }
 
+/** A double holds any 15 digits within its range, and what it prints of itself. */
+function losesValue(number: string): boolean {
+  if (String(Number(number)) === number) return false;
+  return number.length > 16 || /[eE][+-]?\d{3}/.test(number) || /^\d{16}$/.test(number);
+}
+
 /** Checks the depth, and quotes each number that would not survive parsing. Undefined when there is none. */
 function shieldNumbers(text: string): string | undefined {
   let shielded = '';
   let copied = 0;
   let depth = 0;
+  let count = 0;
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
     if (code === QUOTE) at = endOfString(text, at);
     else if (code === 0x7b || code === 0x5b) {
-      if (++depth > limits.jsonDepth) throw new TooDeepError();
+      if (++depth > limits.jsonDepth)
+        throw new JsonLimitError(`JSON is nested deeper than the limit of ${limits.jsonDepth} levels`);
     } else if (code === 0x7d || code === 0x5d) depth--;
     else if (code === 0x2d || (code >= 0x30 && code <= 0x39)) {
       NUMBER.lastIndex = at;
       const number = NUMBER.exec(text)?.[0];
       if (number === undefined) continue;
-      if (String(Number(number)) !== number) {
+      if (count < limits.respelledNumbers ? String(Number(number)) !== number : losesValue(number)) {
+        if (++count > limits.exactNumbers)
+          throw new JsonLimitError(
+            `JSON has more than the limit of ${limits.exactNumbers} numbers that a double cannot hold`,
+          );
         shielded += `${text.slice(copied, at)}"${MARK}${number}"`;
         copied = at + number.length;
       }
@@ -85,9 +93,15 @@ export function parseJson(text: string): Json {
   if (shielded === undefined) return JSON.parse(text);
   // A syntax error must describe the original, and an unquoted key such as {1.0: 2} must stay one.
   JSON.parse(text);
-  return JSON.parse(shielded, (_key, value: Json) =>
-    typeof value === 'string' && value.startsWith(MARK) ? new ExactNumber(value.slice(MARK.length)) : value,
-  );
+  return unshield(JSON.parse(shielded));
+}
+
+/** In place, since a reviver costs many times the parse. */
+function unshield(value: Json): Json {
+  if (typeof value === 'string') return value.startsWith(MARK) ? new ExactNumber(value.slice(MARK.length)) : value;
+  if (Array.isArray(value)) for (const [index, item] of value.entries()) value[index] = unshield(item);
+  else if (isObject(value)) for (const key of Object.keys(value)) value[key] = unshield(value[key] ?? null);
+  return value;
 }
 
 /** JSON.stringify that writes an ExactNumber as it was read. Plain JSON.stringify rounds it. */

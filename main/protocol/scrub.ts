@@ -1,15 +1,26 @@
+import type { Problem } from '../contract/problem.ts';
 import type { Redactor } from '../secrets/redactor.ts';
-import { isObject, type Json, type JsonObject } from './json.ts';
+import { ExactNumber, isObject, type Json, type JsonObject, stringifyJson } from './json.ts';
 
 export function scrubJson(value: Json, redactor: Redactor): Json {
   if (typeof value === 'string') return redactor.scrub(value);
+  if (typeof value === 'number' || value instanceof ExactNumber) {
+    const text = stringifyJson(value);
+    return redactor.scrub(text) === text ? value : redactor.scrub(text);
+  }
   if (Array.isArray(value)) return value.map((item) => scrubJson(item, redactor));
   return isObject(value) ? scrubObject(value, redactor) : value;
 }
 
-/** A copy with every known secret taken out of its strings and keys. */
+/** A copy with every known secret taken out of its strings, numbers and keys. */
 export function scrubObject(value: JsonObject, redactor: Redactor): JsonObject {
   return Object.fromEntries(
     Object.entries(value).map(([key, item]) => [redactor.scrub(key), item && scrubJson(item, redactor)]),
   );
 }
+
+export const scrubProblem = ({ code, message, fix }: Problem, redactor: Redactor): Problem => ({
+  code,
+  message: redactor.scrub(message),
+  fix: redactor.scrub(fix),
+});

@@ -28,6 +28,7 @@ export class CallerParty implements Party {
   readonly owner: string | object;
   /** Takes the place of a request to the caller, which the modern generation lacks. */
   park: Party['ask'] | undefined;
+  roots: JsonObject | undefined;
 
   constructor(
     /** A modern caller's retry takes over from its first request. */
@@ -50,7 +51,12 @@ export class CallerParty implements Party {
     this.exchange.notify(method, scrubObject(params, this.redactor));
   }
 
+  async learnRoots(): Promise<void> {
+    this.roots = { roots: (await this.ask('roots/list', {}, this.exchange.cancellation.signal)).roots };
+  }
+
   async ask(method: string, params: JsonObject, withdrawal: AbortSignal): Promise<JsonObject> {
+    if (method === 'roots/list' && this.roots) return this.roots;
     const { exchange } = this;
     const lacked = lackedCapability(exchange.caller.capabilities, method, params);
     if (lacked)

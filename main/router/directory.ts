@@ -4,9 +4,9 @@ import { BOARD } from '../contract/product.ts';
 import type { Caller } from '../protocol/caller.ts';
 import { type JsonObject, objectOf } from '../protocol/json.ts';
 import { ERROR, RpcError } from '../protocol/messages.ts';
+import { atMost } from '../protocol/patience.ts';
 import type { Fleet } from '../upstream/fleet.ts';
 import type { Upstream } from '../upstream/upstream.ts';
-import { atMost } from './patience.ts';
 import { withoutTasks } from './translate.ts';
 
 /** Who is looking, and at which path. */
@@ -110,7 +110,7 @@ export class Directory {
       owners.map(async ({ supervisor, listing }) => {
         if (!listing) await Promise.resolve(supervisor?.line('legacy')).catch(() => {});
         supervisor?.refresh(1000);
-        await supervisor?.settling;
+        await (listing ? atMost(SOLE_PATIENCE_MS, [supervisor?.settling]) : supervisor?.settling);
       }),
     );
     return find(this.view(scope));

@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import type { JsonObject } from '../protocol/json.ts';
 import { LIST_CAPABILITIES, LIST_KINDS, type ListKind } from '../protocol/listing.ts';
 import { ERROR, RpcError } from '../protocol/messages.ts';
+import type { Subscription } from '../upstream/subscriptions.ts';
 import type { Directory, Scope } from './directory.ts';
 
 const MOST_SUBSCRIPTIONS = 1000;
@@ -16,7 +17,7 @@ function digestOf(list: Buffer): string {
 /** What one session or listen request follows: the lists as it last saw them, and resources that it subscribed to. */
 export class Follower {
   readonly #seen = new Map<ListKind, string>();
-  readonly #subscriptions = new Map<string, Promise<() => void>>();
+  readonly #subscriptions = new Map<string, Promise<Subscription>>();
 
   constructor(
     readonly directory: Directory,
@@ -58,9 +59,18 @@ export class Follower {
     });
   }
 
+  /** Takes up subscriptions whose server was removed and is back, or whose process for this caller has ended. */
+  renew(): void {
+    for (const [uri, subscription] of this.#subscriptions) {
+      const renewed = subscription.then((held) => (held.hasLapsed() ? this.#open(uri).catch(() => held) : held));
+      renewed.catch(() => {});
+      this.#subscriptions.set(uri, renewed);
+    }
+  }
+
   unsubscribe(uri: string): void {
     this.#subscriptions.get(uri)?.then(
-      (end) => end(),
+      ({ end }) => end(),
       () => {},
     );
     this.#subscriptions.delete(uri);
@@ -70,7 +80,7 @@ export class Follower {
     for (const uri of this.#subscriptions.keys()) this.unsubscribe(uri);
   }
 
-  async #open(uri: string): Promise<() => void> {
+  async #open(uri: string): Promise<Subscription> {
     const { directory } = this;
     const scope = this.scope();
     const route =

@@ -48,7 +48,8 @@ export class ParkedCalls {
       party,
       first: party.exchange,
       params,
-      outcome: send(),
+      // Deferred, since it may ask at once.
+      outcome: Promise.resolve().then(send),
       finished: false,
       questions: new Map(),
     };

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as delay } from 'node:timers/promises';
 import { limits } from '../contract/limits.ts';
+import type { Caller } from '../protocol/caller.ts';
 import { type Json, type JsonObject, objectOf, stringOf } from '../protocol/json.ts';
 import { ERROR, RpcError } from '../protocol/messages.ts';
 import { encodeHeaderValue, type ParamHeader, paramValue } from '../protocol/param-headers.ts';
@@ -24,6 +25,8 @@ export interface Relayed {
   params: JsonObject;
   /** Asked each time that it is sent, since a refusal leads to listing again. */
   paramHeaders?(): ParamHeader[];
+  /** Throws if it may no longer be sent, as when a server that has just started lists its tool otherwise. */
+  confirm?(): void;
 }
 
 const MAY_ASK = new Set(['tools/call', 'prompts/get', 'resources/read']);
@@ -32,6 +35,13 @@ const STATE_ONLY_PAUSE_MS = 250;
 
 export const needsInput = ({ era, result }: Answer): boolean =>
   era === 'modern' && result.resultType === 'input_required';
+
+const canAnswer = ({ capabilities }: Caller): boolean =>
+  Boolean(capabilities.elicitation ?? capabilities.sampling ?? capabilities.roots);
+
+/** A caller with no window is told from its token's others by its roots, which choose its process. */
+const needsRootsFirst = ({ caller }: Exchange, { plan }: Upstream): boolean =>
+  Boolean(plan.spec?.perCaller && caller.window === undefined && caller.capabilities.roots);
 
 function mirroredHeaders({ params, paramHeaders }: Relayed): Record<string, string> {
   const values = (paramHeaders?.() ?? []).map((param) => [param.header, paramValue(param, objectOf(params.arguments))]);
@@ -62,9 +72,10 @@ export class Relay {
     }
     const party = new CallerParty(exchange, upstream.name, this.redactor);
     if (isModern && MAY_ASK.has(exchange.method)) {
-      return this.parked.run(party, params, async () =>
-        this.#signed(party, await this.#once(exchange, party, relayed)),
-      );
+      return this.parked.run(party, params, async () => {
+        if (needsRootsFirst(exchange, upstream)) await party.learnRoots();
+        return this.#signed(party, await this.#once(exchange, party, relayed));
+      });
     }
     const answer = await this.#once(exchange, party, relayed);
     return needsInput(answer) && !isModern ? this.#answerRounds(exchange, party, relayed, answer) : answer;
@@ -77,7 +88,9 @@ export class Relay {
     try {
       const result = await upstream.request(caller, party, {
         era,
+        answers: canAnswer(caller),
         prepare(line) {
+          relayed.confirm?.();
           era = line.era;
           // A legacy server gave out no state, and would simply run the tool again.
           if (era === 'legacy' && caller.era === 'modern' && params.requestState !== undefined) throw staleState();

@@ -44,6 +44,16 @@ const RECORDED = new Set(['tools/call', 'prompts/get', 'resources/read']);
 const NEVER_RELAYED =
   /^(initialize$|ping$|(logging|tasks|subscriptions|notifications|tools|resources|prompts|server)\/)/;
 
+const DECIDING_KEYS = new Set(['name', 'arguments', 'uri', 'ref', 'type']);
+
+/** Go's JSON decoder ignores case, so `Name` beside `name` would call a tool that was never checked. */
+function refuseLookalikes(params: JsonObject): void {
+  for (const key in params) {
+    if (DECIDING_KEYS.has(key) || !DECIDING_KEYS.has(key.toUpperCase().toLowerCase())) continue;
+    throw new RpcError(ERROR.invalidParams, `Write the parameter "${key}" in lower case.`);
+  }
+}
+
 /** Takes a caller's request to whatever serves it. */
 export class Router {
   readonly directory: Directory;
@@ -94,6 +104,7 @@ export class Router {
 
   #route(exchange: Exchange, subject: Subject): Promise<Answer> {
     const { method, params, server, caller } = exchange;
+    refuseLookalikes(params);
     switch (method) {
       case 'tools/call':
         return this.#tools.call(exchange, params, subject);
@@ -103,6 +114,7 @@ export class Router {
         return this.#resource(exchange, params, subject, (named) => named);
       case 'completion/complete': {
         const ref = objectOf(params.ref);
+        refuseLookalikes(ref);
         const withRef = (named: JsonObject) => ({ ...params, ref: named });
         return ref.type === 'ref/prompt'
           ? this.#prompt(exchange, ref, subject, withRef)

@@ -115,6 +115,12 @@ export class ToolCalls {
       const current = directory.view(exchange).tool(exposed);
       return (current?.kind === 'server' ? current : route).paramHeaders;
     };
+    const confirm = () => {
+      const current = directory.view(exchange).tool(exposed);
+      if (current === route) return;
+      if (current?.kind === 'server' && (guarded || exchange.byUser || !approvals.needed(caller, current))) return;
+      throw new RpcError(ERROR.invalidParams, `${exposed} changed while the call waited, so the call did not run.`);
+    };
     const answer: Answer =
       route.server === BOARD
         ? { era: 'legacy', result: await board.call(route.name, args, caller) }
@@ -122,6 +128,7 @@ export class ToolCalls {
             upstream: directory.upstream(route.server),
             params: { ...params, name: route.name },
             paramHeaders,
+            confirm,
           });
     if (needsInput(answer)) {
       if (guarded) this.#remember(identify(answer.result.requestState));

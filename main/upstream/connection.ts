@@ -1,12 +1,13 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Problem } from '../contract/problem.ts';
 import { Alarm } from '../protocol/alarm.ts';
-import { isObject, type Json, type JsonObject, numberOf, objectOf, parseJson, TooDeepError } from '../protocol/json.ts';
+import { isObject, type Json, type JsonObject, numberOf, objectOf, parseJson } from '../protocol/json.ts';
 import { errorReply, type Id, isId, methodNotFound, notification, RpcError, withMeta } from '../protocol/messages.ts';
 import type { Party } from './party.ts';
 import { type Outgoing, PendingRequest } from './pending-request.ts';
 import { Questions } from './questions.ts';
 import { LinkFailure, type Transport, type TransportEvents } from './transport/transport.ts';
+import { answeredId, unreadable } from './unreadable.ts';
 
 export interface ConnectionEvents {
   /** A notification that belongs to no request. */
@@ -16,8 +17,8 @@ export interface ConnectionEvents {
   lost(problem: Problem): void;
   /** A question was refused because more than one caller could have been meant. */
   ownerless(method: string, blockedByAbandoned: boolean): void;
-  /** Set for a connection that serves one caller alone: everything on it is theirs. */
-  soleParty?(): Party | undefined;
+  /** Set for a connection that serves one caller, or one token's requests that have the same roots. */
+  sole?: { oneWindow: boolean; party(): Party | undefined };
 }
 
 const QUESTION_METHODS = new Set(['elicitation/create', 'sampling/createMessage', 'roots/list']);
@@ -49,10 +50,10 @@ export class Connection {
     this.transport = open({ text: (text, origin) => this.#read(text, origin), gap: events.gap, lost: events.lost });
   }
 
-  /** Whether an agent's request is under way. */
-  get busy(): boolean {
-    for (const request of this.#pending.values()) if (request.party) return true;
-    return false;
+  /** When the oldest of agents' requests under way was sent. Infinity when there is none. */
+  get busySince(): number {
+    for (const request of this.#pending.values()) if (request.party) return request.startedAt;
+    return Infinity;
   }
 
   request(outgoing: Outgoing): Promise<JsonObject> {
@@ -82,7 +83,7 @@ export class Connection {
 
   /** Closes once agents' requests have ended. Each may still be answered, or prove that it never ran. */
   async retire(): Promise<void> {
-    if (this.busy) {
+    if (this.busySince < Infinity) {
       await new Promise<void>((resolve) => {
         this.#drained = resolve;
       });
@@ -103,12 +104,12 @@ export class Connection {
     this.#pending.delete(request.id);
     this.#deadlines.remove(request);
     this.transport.release(request.id);
-    if (this.#drained && !this.busy) this.#drained();
+    if (this.#drained && this.busySince === Infinity) this.#drained();
     if (!abandoned || this.#closing || request.method === 'initialize') return;
-    if (request.party && request.era === 'legacy') this.#noteAbandoned(request.id, request.party.owner);
     // Over modern HTTP, dropping the stream is the cancellation.
-    const dropped = request.era === 'modern' && this.transport.kind === 'http';
-    if (!dropped && request.method !== 'ping') void this.notify('notifications/cancelled', { requestId: request.id });
+    if (request.era === 'modern' && this.transport.kind === 'http') return;
+    if (request.party) this.#noteAbandoned(request.id, request.party.owner);
+    if (request.method !== 'ping') void this.notify('notifications/cancelled', { requestId: request.id });
   };
 
   #noteAbandoned(id: number, owner: Party['owner']): void {
@@ -123,23 +124,13 @@ export class Connection {
     try {
       value = parseJson(text);
     } catch (error) {
-      return error instanceof TooDeepError && this.#refuseTooDeep(text, error);
+      const request = this.#pending.get(Number(answeredId(text)));
+      request?.fail(unreadable(error));
+      return request !== undefined;
     }
     const messages = (Array.isArray(value) ? value : [value]).filter(isMessage);
     for (const message of messages) this.#receive(message, origin);
     return messages.length > 0;
-  }
-
-  #refuseTooDeep(text: string, error: TooDeepError): boolean {
-    const first = /^[^[]*?"id" *: *(\d+)/.exec(text.slice(0, 64))?.[1];
-    const id = first ?? /"id" *: *(\d+)[^\]]*$/.exec(text.slice(-64))?.[1];
-    const problem = {
-      code: 'too-deep',
-      message: `Its answer was refused: ${error.message}.`,
-      fix: 'Ask the tool for less.',
-    };
-    this.#pending.get(Number(id))?.fail(new LinkFailure(problem, { mayHaveRun: true, connection: 'fine' }));
-    return true;
   }
 
   #receive(message: JsonObject, origin: number | undefined): void {
@@ -164,12 +155,12 @@ export class Connection {
 
   #receiveQuestion(id: Id, method: string, params: JsonObject, origin: number | undefined): void {
     if (method === 'ping') return void this.transport.post({ jsonrpc: '2.0', id, result: {} });
-    const sole = this.events.soleParty?.();
+    const { sole } = this.events;
     if (!QUESTION_METHODS.has(method) || (method === 'roots/list' && !sole)) {
       return void this.transport.post(errorReply(id, methodNotFound(method)));
     }
     const requests = this.#requestsBehind(origin);
-    const party = requests.at(-1)?.party ?? sole;
+    const party = requests.at(-1)?.party ?? (sole?.oneWindow || method === 'roots/list' ? sole?.party() : undefined);
     if (!party) {
       this.events.ownerless(method, this.#abandoned.size > 0);
       return void this.#questions.refuse(id, 'Patchbay cannot tell which agent this request is meant for.');
@@ -188,7 +179,11 @@ export class Connection {
     else {
       this.events.notified(method, params);
       if (/^notifications\/(\w+\/list_changed|resources\/updated|subscriptions\/.*)$/.test(method)) return;
-      (this.#requestsBehind(origin).at(-1)?.party ?? this.events.soleParty?.())?.notify(method, params);
+      const { sole } = this.events;
+      (this.#requestsBehind(origin).at(-1)?.party ?? (sole?.oneWindow ? sole.party() : undefined))?.notify(
+        method,
+        params,
+      );
     }
   }
 
@@ -199,7 +194,7 @@ export class Connection {
   #requestsBehind(origin: number | undefined): PendingRequest[] {
     const candidates = origin === undefined ? [...this.#pending.values()] : [this.#pending.get(origin)];
     const requests = candidates.filter((request): request is PendingRequest => request?.party !== undefined);
-    if (origin !== undefined || this.events.soleParty) return requests;
+    if (origin !== undefined || this.events.sole?.oneWindow) return requests;
     const owners = new Set([...requests.map(({ party }) => party?.owner), ...this.#abandoned.values()]);
     return owners.size === 1 ? requests : [];
   }

@@ -63,7 +63,7 @@ export class Fleet extends EventEmitter<FleetEvents> {
     );
     for (const [name, upstream] of before) {
       if (this.#upstreams.has(name)) continue;
-      const leaving: Promise<void> = upstream.stop().finally(() => this.#leaving.delete(leaving));
+      const leaving: Promise<void> = upstream.remove().finally(() => this.#leaving.delete(leaving));
       this.#leaving.add(leaving);
       this.emit('listing', name, undefined);
     }

@@ -5,11 +5,14 @@ import type { Era } from '../protocol/revisions.ts';
 import { type Line, ownRequest } from './handshake.ts';
 import type { Outgoing } from './pending-request.ts';
 import type { Supervisor } from './supervisor.ts';
-import { LinkFailure } from './transport/transport.ts';
+import { LinkFailure, sessionLost } from './transport/transport.ts';
+import { tellsOfLostSession } from './watchdog.ts';
 
 /** An agent's request, which takes its final form once the server's generation is known. */
 export interface Forwarding {
   era: Era;
+  /** Its caller can answer questions. */
+  answers: boolean;
   prepare(line: Line): Outgoing;
 }
 
@@ -29,29 +32,42 @@ function widenLogLevel(line: Line, level: string): Promise<unknown> | undefined 
   return line.logging.set;
 }
 
+/** Some servers report a lost session as an ordinary error. Only a probe can tell that from a tool's own. */
+function asLinkFailure(error: unknown, line: Line): LinkFailure | undefined {
+  if (error instanceof LinkFailure) return error;
+  if (!(error instanceof RpcError) || line.era === 'modern' || !tellsOfLostSession(error)) return undefined;
+  return new LinkFailure(sessionLost, { mayHaveRun: false, connection: 'suspect', answer: error });
+}
+
 /** Sends a request, and once more on a new connection if it provably never ran. Fails with an RpcError. */
 export async function forward(server: string, supervisor: Supervisor, request: Forwarding): Promise<JsonObject> {
   for (let isRepeat = false; ; isRepeat = true) {
-    let line: Line | undefined;
+    let line: Line;
     try {
-      const opening = supervisor.line(request.era);
-      line = opening instanceof Promise ? await opening : opening;
-      const outgoing = request.prepare(line);
-      if (outgoing.logLevel !== undefined) await widenLogLevel(line, outgoing.logLevel);
+      line = await supervisor.line(request.era);
+      // Without a session a legacy server cannot ask anything, where its modern side, if it has one, can.
+      if (request.answers && line.connection.transport.isSessionless) line = await supervisor.line('modern');
+    } catch (error) {
+      throw error instanceof Failure ? unavailable(server, error.problem, false) : error;
+    }
+    const outgoing = request.prepare(line);
+    if (outgoing.logLevel !== undefined) await widenLogLevel(line, outgoing.logLevel);
+    try {
       const result = await line.connection.request(outgoing);
       supervisor.served(true);
       return result;
     } catch (error) {
-      if (!line || !(error instanceof LinkFailure)) {
+      const failure = asLinkFailure(error, line);
+      if (!failure) {
         supervisor.served(error instanceof RpcError);
-        throw error instanceof Failure ? unavailable(server, error.problem, false) : error;
+        throw error;
       }
-      const { mayHaveRun, answer, retryAfterMs } = error.how;
-      const lost = await supervisor.assess(line, error);
-      if (lost && !mayHaveRun && !isRepeat) continue;
-      if (answer && !lost) throw answer;
-      const fix = retryAfterMs ? `It asks to wait ${Math.ceil(retryAfterMs / 1000)} s.` : error.problem.fix;
-      throw unavailable(server, { ...error.problem, fix }, mayHaveRun);
+      const { mayHaveRun, answer, retryAfterMs } = failure.how;
+      const refused = await supervisor.assess(line, failure);
+      if (refused && !mayHaveRun && !isRepeat) continue;
+      if (answer && !refused) throw answer;
+      const fix = retryAfterMs ? `It asks to wait ${Math.ceil(retryAfterMs / 1000)} s.` : failure.problem.fix;
+      throw unavailable(server, { ...failure.problem, fix }, mayHaveRun);
     }
   }
 }

@@ -2,6 +2,7 @@ import type { RemoteSpec, ServerSpec, StdioSpec } from '../config/server-plan.ts
 import { Failure, type Problem } from '../contract/problem.ts';
 import { arrayOf, type JsonObject, objectOf } from '../protocol/json.ts';
 import { ERROR, RpcError } from '../protocol/messages.ts';
+import { atMost } from '../protocol/patience.ts';
 import { type Era, MODERN_REVISION, NEWEST_LEGACY_REVISION } from '../protocol/revisions.ts';
 import { Connection, type ConnectionEvents } from './connection.ts';
 import { discover, initialize, type Line } from './handshake.ts';
@@ -10,10 +11,16 @@ import { StdioTransport } from './transport/stdio-transport.ts';
 import { LinkFailure, type Transport, type TransportEvents } from './transport/transport.ts';
 
 /** An old server may ignore `server/discover` instead of refusing it. */
-const DISCOVER_MS = { stdio: 2000, http: 5000 };
+const DISCOVER_MS = { stdio: 250, http: 5000 };
 const SECOND_HANDSHAKE_MS = 10_000;
 
+/** What one life of a server has taught the next. */
+export interface Quirks {
+  exitsOnDiscover?: boolean;
+}
+
 interface LinkOptions {
+  quirks: Quirks;
   name: string;
   spec: ServerSpec;
   /** What a legacy server is told that its client can do. */
@@ -51,7 +58,11 @@ export class Link {
   constructor(readonly options: LinkOptions) {}
 
   get busy(): boolean {
-    return [...this.#connections].some((connection) => connection.busy);
+    return this.busySince < Infinity;
+  }
+
+  get busySince(): number {
+    return Math.min(...[...this.#connections].map((connection) => connection.busySince));
   }
 
   get openLines(): Line[] {
@@ -96,7 +107,7 @@ export class Link {
    * refuses it and stays.
    */
   async #openStdio(spec: StdioSpec): Promise<Line> {
-    const { name, capabilities, surroundings } = this.options;
+    const { name, capabilities, quirks, surroundings } = this.options;
     const child = await surroundings.children.start(spec);
     const connection = await this.#connect(
       (events) =>
@@ -109,14 +120,30 @@ export class Link {
         }),
     );
     if (spec.protocol === 'modern') return discover(connection, undefined);
+    let legacy: Line;
     try {
-      return await initialize(connection, capabilities);
+      legacy = await initialize(connection, capabilities);
     } catch (refusal) {
       if (!(refusal instanceof RpcError) || spec.protocol === 'legacy') throw refusal;
       const line = await discover(connection, SECOND_HANDSHAKE_MS).catch(() => Promise.reject(refusal));
       this.#lines.legacy = line;
       return line;
     }
+    this.#lines.modern = legacy;
+    // It stays one process. A recent one is asked whether that speaks both, now, while it has no state to lose.
+    if (spec.protocol === 'legacy' || quirks.exitsOnDiscover || legacy.revision < NEWEST_LEGACY_REVISION) return legacy;
+    const asking = discover(connection, SECOND_HANDSHAKE_MS).then(
+      (line) => {
+        this.#lines.modern = line;
+      },
+      (error: unknown) => {
+        quirks.exitsOnDiscover = error instanceof LinkFailure && error.problem.code === 'exited';
+      },
+    );
+    await atMost(DISCOVER_MS.stdio, [asking]);
+    if (!quirks.exitsOnDiscover) return legacy;
+    await connection.close();
+    return this.#openStdio(spec);
   }
 
   async #openRemote(spec: RemoteSpec): Promise<Line> {
@@ -167,13 +194,9 @@ export class Link {
 
   async #openSecond(era: Era, primary: Line): Promise<Line> {
     const { spec } = this.options;
-    const { kind } = primary.connection.transport;
-    if (spec.transport !== 'stdio' && kind === 'http' && era === 'legacy') {
-      return this.#openLegacy(spec, 'http', SECOND_HANDSHAKE_MS);
-    }
-    // A stdio server has one process. A recent one can safely be asked whether that process speaks both.
-    const mayAsk = kind === 'stdio' && primary.revision >= NEWEST_LEGACY_REVISION;
-    return mayAsk ? discover(primary.connection, DISCOVER_MS.stdio) : primary;
+    return era === 'legacy' && spec.transport !== 'stdio'
+      ? this.#openLegacy(spec, 'http', SECOND_HANDSHAKE_MS)
+      : primary;
   }
 
   /** A connection whose handshake fails is closed again. */

@@ -3,18 +3,23 @@ import type { Listing } from '../protocol/listing.ts';
 
 /** A flood of change notifications costs one reading in this time. */
 const PAUSE_MS = 100;
+/** Some servers announce a change whenever they are listed. Readings that find nothing new slow down to this. */
+const LONGEST_PAUSE_MS = 10_000;
 
 /** Keeps one connection's lists current, with one reading under way at a time. */
 export class Lister {
-  /** Set while a reading is under way or due. */
+  /** Set while a reading is under way or about to be. */
   reading: Promise<void> | undefined;
+  #later: NodeJS.Timeout | undefined;
   #stale = false;
   #readAt = 0;
+  #pauseMs = PAUSE_MS;
   #stopped = false;
 
   constructor(
     readonly read: () => Promise<Listing>,
-    readonly listed: (listing: Listing) => void,
+    /** True when it differs from the last. */
+    readonly listed: (listing: Listing) => boolean,
     readonly failed: (error: unknown) => void,
   ) {}
 
@@ -22,7 +27,7 @@ export class Lister {
   start(): Promise<void> {
     const first = this.#readOnce();
     this.reading = first.then(
-      () => this.#catchUp(),
+      () => this.#next(),
       () => {},
     );
     return first;
@@ -31,25 +36,34 @@ export class Lister {
   refresh(youngerThanMs: number): void {
     if (youngerThanMs > 0 && Date.now() - this.#readAt < youngerThanMs) return;
     this.#stale = true;
-    this.reading ??= Promise.resolve().then(() => this.#catchUp());
+    if (!this.reading && !this.#later) this.#next();
   }
 
   stop(): void {
     this.#stopped = true;
+    clearTimeout(this.#later);
   }
 
-  async #catchUp(): Promise<void> {
-    while (this.#stale && !this.#stopped) {
-      await delay(Math.min(PAUSE_MS, Math.max(0, this.#readAt + PAUSE_MS - Date.now())));
-      await this.#readOnce().catch((error: unknown) => this.#stopped || this.failed(error));
+  #next(): void {
+    this.reading = this.#later = undefined;
+    if (!this.#stale) this.#pauseMs = PAUSE_MS;
+    if (!this.#stale || this.#stopped) return;
+    const waitMs = Math.min(this.#pauseMs, Math.max(0, this.#readAt + this.#pauseMs - Date.now()));
+    if (waitMs > PAUSE_MS) {
+      this.#later = setTimeout(() => this.#next(), waitMs);
+      return;
     }
-    this.reading = undefined;
+    this.reading = delay(waitMs)
+      .then(() => this.#readOnce())
+      .catch((error: unknown) => this.#stopped || this.failed(error))
+      .then(() => this.#next());
   }
 
   async #readOnce(): Promise<void> {
     this.#stale = false;
     this.#readAt = Date.now();
     const listing = await this.read();
-    if (!this.#stopped) this.listed(listing);
+    const changed = !this.#stopped && this.listed(listing);
+    this.#pauseMs = changed ? PAUSE_MS : Math.min(2 * this.#pauseMs, LONGEST_PAUSE_MS);
   }
 }

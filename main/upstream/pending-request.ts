@@ -38,7 +38,7 @@ export class PendingRequest implements Delivery {
   readonly headers: Record<string, string> | undefined;
   readonly party: Party | undefined;
   dueAt: number;
-  readonly #startedAt = performance.now();
+  readonly startedAt = performance.now();
   readonly #timeoutMs: number;
   readonly #cancellation: Cancellation | undefined;
   #openQuestions = 0;
@@ -57,7 +57,7 @@ export class PendingRequest implements Delivery {
     this.headers = outgoing.headers;
     this.party = outgoing.party;
     this.#timeoutMs = outgoing.timeoutMs ?? Infinity;
-    this.dueAt = this.#startedAt + this.#timeoutMs;
+    this.dueAt = this.startedAt + this.#timeoutMs;
     this.#cancellation = outgoing.cancellation;
     if (this.#cancellation) this.#cancellation.waiting = this;
   }
@@ -68,7 +68,7 @@ export class PendingRequest implements Delivery {
   }
 
   progressed(): void {
-    if (performance.now() - this.#startedAt < LONGEST_CALL_MS) this.#extend();
+    if (performance.now() - this.startedAt < LONGEST_CALL_MS) this.#extend();
   }
 
   /** The time that a person takes to answer is not the server's silence. */

@@ -1,6 +1,7 @@
 import type { ServerSpec } from '../config/server-plan.ts';
 import { Failure } from '../contract/problem.ts';
 import type { Caller } from '../protocol/caller.ts';
+import { stringifyJson } from '../protocol/json.ts';
 import { SHARED_CAPABILITIES } from './handshake.ts';
 import { IdleTimer } from './idle-timer.ts';
 import type { Party } from './party.ts';
@@ -25,11 +26,13 @@ interface PrivateInstance extends Instance {
   party?: Party;
 }
 
-/** Without a window to go by, the token stands for the caller. */
-const keyOf = ({ agent, window }: Caller): string => (window === undefined ? `token ${agent}` : `window ${window}`);
+/** Without a window to go by, the token stands for the caller, and its roots keep two projects apart. */
+const keyOf = ({ agent, window }: Caller, party?: Party): string =>
+  window === undefined ? `token ${stringifyJson([agent, party?.roots])}` : `window ${window}`;
 
 /** The processes or sessions of a `per_caller` server: one for each caller that uses it. */
 export class PrivateInstances {
+  /** The least recently used comes first. */
   readonly #instances = new Map<string, PrivateInstance>();
   readonly #leaving = new Set<Promise<void>>();
 
@@ -40,8 +43,11 @@ export class PrivateInstances {
   ) {}
 
   of(caller: Caller, party?: Party): Instance {
-    const instance = this.#instances.get(keyOf(caller)) ?? this.#create(caller);
+    const key = keyOf(caller, party);
+    const instance = this.#instances.get(key) ?? this.#create(caller, party);
     instance.party = party ?? instance.party;
+    this.#instances.delete(key);
+    this.#instances.set(key, instance);
     return instance;
   }
 
@@ -52,28 +58,34 @@ export class PrivateInstances {
   }
 
   async end(whose: (caller: Caller) => boolean): Promise<void> {
-    for (const [key, { caller, supervisor, idle }] of this.#instances) {
+    for (const [key, { caller, supervisor, subscriptions, idle }] of this.#instances) {
       if (!whose(caller)) continue;
       this.#instances.delete(key);
       idle.stop();
+      subscriptions.ended = true;
       const leaving: Promise<void> = supervisor.stop().finally(() => this.#leaving.delete(leaving));
       this.#leaving.add(leaving);
     }
     await Promise.all(this.#leaving);
   }
 
-  #create(caller: Caller): PrivateInstance {
+  #makeRoom(): void {
+    const unused = [...this.#instances.values()].find(({ idle }) => !idle.inUse);
+    if (unused) return void this.end((caller) => caller === unused.caller);
+    throw new Failure({
+      code: 'over-limit',
+      message: `It is busy for the limit of ${MOST_INSTANCES} callers.`,
+      fix: 'Try again when one of their calls has ended.',
+    });
+  }
+
+  #create(caller: Caller, party: Party | undefined): PrivateInstance {
     const { name, spec, surroundings } = this;
-    if (this.#instances.size >= MOST_INSTANCES) {
-      throw new Failure({
-        code: 'over-limit',
-        message: `It already runs for the limit of ${MOST_INSTANCES} callers.`,
-        fix: 'Restart the server, or lower its `idle_timeout`.',
-      });
-    }
+    if (this.#instances.size >= MOST_INSTANCES) this.#makeRoom();
     const log = (text: string) => surroundings.log(name, 'patchbay', `For ${caller.agent}: ${text}`);
     const subscriptions = new Subscriptions(() => {});
-    const roots = caller.capabilities.roots && { listChanged: true };
+    const oneWindow = caller.window !== undefined;
+    const roots = (oneWindow ? caller.capabilities.roots : party?.roots) && { listChanged: true };
     const instance: PrivateInstance = {
       caller,
       subscriptions,
@@ -86,14 +98,13 @@ export class PrivateInstances {
         spec,
         surroundings,
         subscriptions,
-        sole: { capabilities: { ...SHARED_CAPABILITIES, roots }, party: () => instance.party },
+        sole: { capabilities: { ...SHARED_CAPABILITIES, roots }, oneWindow, party: () => instance.party },
         changed: (health) => log('problem' in health ? health.problem.message : health.state),
         // Agents get the lists of the shared instance, since a list may not depend on the connection.
-        listed() {},
+        listed: () => false,
         remark: log,
       }),
     };
-    this.#instances.set(keyOf(caller), instance);
     return instance;
   }
 }

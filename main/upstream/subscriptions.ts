@@ -7,12 +7,19 @@ import { type Line, ownRequest } from './handshake.ts';
 
 export type UpdateListener = (params: JsonObject) => void;
 
+export interface Subscription {
+  end(): void;
+  /** What served it is gone for good, so it must be made again. */
+  hasLapsed(): boolean;
+}
+
 const TIMEOUT = { timeoutMs: 30_000 };
 const ACKNOWLEDGE_MS = 2000;
 const STABLE_MS = 10_000;
 
 /** What callers follow on one server. It outlives connections, and asks each new one for the same. */
 export class Subscriptions {
+  ended = false;
   readonly #listeners = new Map<string, Set<UpdateListener>>();
   #line: Line | undefined;
   #listening: Cancellation | undefined;

@@ -6,17 +6,17 @@ import { type JsonObject, stringifyJson, stringOf } from '../protocol/json.ts';
 import type { Listing } from '../protocol/listing.ts';
 import { RpcError } from '../protocol/messages.ts';
 import type { Era } from '../protocol/revisions.ts';
-import { backOff } from './back-off.ts';
+import { scrubProblem } from '../protocol/scrub.ts';
 import type { ConnectionEvents } from './connection.ts';
 import { type Line, SHARED_CAPABILITIES } from './handshake.ts';
-import { Link } from './link.ts';
+import { Link, type Quirks } from './link.ts';
 import { Lister } from './lister.ts';
 import { readListing } from './lists.ts';
-import type { Party } from './party.ts';
+import { Retries } from './retries.ts';
 import type { Subscriptions } from './subscriptions.ts';
 import type { Surroundings } from './surroundings.ts';
 import { LinkFailure } from './transport/transport.ts';
-import { type Verdict, Watchdog } from './watchdog.ts';
+import { Watchdog } from './watchdog.ts';
 
 export type LiveHealth = Exclude<Health, HeldHealth>;
 
@@ -28,11 +28,12 @@ export interface SupervisorOptions {
   /** The end of an earlier process of this server. */
   after?: Promise<unknown>;
   changed(health: LiveHealth): void;
-  listed(listing: Listing): void;
+  /** True when the lists differ from the last. */
+  listed(listing: Listing): boolean;
   /** Something that the user should see, although the server works. */
   remark(message: string): void;
   /** Set when it serves one caller alone. */
-  sole?: { capabilities: JsonObject; party(): Party | undefined };
+  sole?: ConnectionEvents['sole'] & { capabilities: JsonObject };
 }
 
 interface Running {
@@ -44,7 +45,6 @@ interface Running {
 
 /** A server that stayed up this long is not in a crash loop. */
 const STABLE_MS = 30_000;
-const LONGEST_BACK_OFF_MS = 30_000;
 /** A call waits for a retry that is this near. */
 const NEAR_MS = 2000;
 /** A call brings a later retry forward, but no closer than this to the last failure. */
@@ -65,6 +65,9 @@ function startProblem(error: unknown): Problem {
   };
 }
 
+const logLineOf = ({ level, data }: JsonObject): string =>
+  `${stringOf(level)}: ${stringOf(data) ?? stringifyJson(data)}`;
+
 /** Keeps one server connected: starts it, watches it, and starts it again after a pause when it fails. */
 export class Supervisor {
   health: LiveHealth = { state: 'idle' };
@@ -73,12 +76,17 @@ export class Supervisor {
   #running: Running | undefined;
   #starting: Promise<void> | undefined;
   readonly #leaving = new Map<Link, Promise<void>>();
-  #retry: { timer: NodeJS.Timeout; notBefore: number } | undefined;
-  #failures = 0;
+  readonly #retries: Retries;
+  readonly #quirks: Quirks = {};
   #renewWhenFree = false;
   #ended = false;
 
-  constructor(readonly options: SupervisorOptions) {}
+  constructor(readonly options: SupervisorOptions) {
+    this.#retries = new Retries(
+      EAGER_MS[options.spec.transport === 'stdio' ? 'stdio' : 'remote'],
+      () => void this.start(),
+    );
+  }
 
   get lines(): Line[] {
     return this.#running?.link.openLines ?? [];
@@ -103,7 +111,7 @@ export class Supervisor {
 
   /** After sleep or a network change, what was known of the server no longer holds. */
   wake(): void {
-    this.#failures = 0;
+    this.#retries.forgive();
     if (this.#running) void this.#running.watchdog.probe();
     else if (this.health.state === 'retrying') void this.start();
   }
@@ -124,20 +132,24 @@ export class Supervisor {
 
   /** A line for a caller of that generation. It waits for a start, and throws a Failure when the server is down. */
   line(era: Era): Line | Promise<Line> {
-    return this.#running ? this.#running.link.line(era, this.#running.primary) : this.#awaitLine(era);
+    if (!this.#running) return this.#awaitLine(era);
+    const { link, primary, watchdog } = this.#running;
+    return watchdog.silence?.then(() => this.line(era)) ?? link.line(era, primary);
   }
 
   /** An agent's request has ended. */
   served(answered: boolean): void {
     if (!this.#running) return;
-    if (answered) this.#failures = 0;
-    if (answered && this.health.state === 'retrying') this.#setHealth({ state: 'ready' });
+    if (answered) {
+      this.#retries.forgive();
+      this.#running.watchdog.heard();
+    }
     if (!this.#renewWhenFree || this.#running.link.busy) return;
     this.#disconnect((link) => link.retire());
     void this.start();
   }
 
-  /** Draws the consequences of a failed request. True when its line turned out to be lost. */
+  /** Draws the consequences of a failed request. True when the server turned out to refuse everything on that line. */
   async assess(line: Line, failure: LinkFailure): Promise<boolean> {
     const running = this.#running;
     if (!running?.link.openLines.includes(line)) return failure.how.connection !== 'fine';
@@ -149,8 +161,9 @@ export class Supervisor {
     const verdict = running.watchdog.probe(line);
     // Its caller learns nothing from the probe, and should not wait for it.
     if (failure.how.mayHaveRun) return false;
-    await verdict;
-    if (this.#running !== running) return true;
+    const found = await verdict;
+    // A server fault in the probe says nothing about why the request was refused.
+    if (this.#running !== running) return failure.how.answer === undefined || !found?.how.mayHaveRun;
     // One tool wants more than was granted. The others keep working meanwhile.
     if (failure.problem.code === 'needs-sign-in') this.#setHealth({ state: 'needs-sign-in', problem: failure.problem });
     return false;
@@ -158,9 +171,9 @@ export class Supervisor {
 
   async #awaitLine(era: Era): Promise<Line> {
     const { health } = this;
-    const retry = this.#retry;
-    if (health.state === 'retrying' && retry && !this.#starting) {
-      const wait = Math.min(retry.notBefore, health.retryAt) - Date.now();
+    const { earliest } = this.#retries;
+    if (health.state === 'retrying' && earliest !== undefined) {
+      const wait = earliest - Date.now();
       if (wait > NEAR_MS) throw new Failure(health.problem);
       if (wait > 0) await delay(wait);
     }
@@ -171,12 +184,18 @@ export class Supervisor {
 
   async #connect(): Promise<void> {
     const { name, spec, surroundings, sole } = this.options;
-    clearTimeout(this.#retry?.timer);
-    this.#retry = undefined;
+    this.#retries.cancel();
     // Through a retry the reason stays on show, rather than flickering.
     if (this.health.state !== 'retrying') this.#setHealth({ state: 'connecting' });
     const capabilities = sole?.capabilities ?? SHARED_CAPABILITIES;
-    const link: Link = new Link({ name, spec, surroundings, capabilities, events: this.#eventsOf(() => link) });
+    const link: Link = new Link({
+      name,
+      spec,
+      surroundings,
+      capabilities,
+      quirks: this.#quirks,
+      events: this.#eventsOf(() => link),
+    });
     this.#link = link;
     const deadline = setTimeout(() => {
       const message = `It did not finish starting within ${spec.startTimeoutMs / 1000} s.`;
@@ -198,7 +217,7 @@ export class Supervisor {
       this.#lister = new Lister(() => readListing(primary, spec, warn), this.options.listed, failed);
       await this.#lister.start();
       if (this.#link !== link) return;
-      const watchdog = new Watchdog(primary, (verdict) => this.#heed(link, verdict));
+      const watchdog = this.#watch(link, primary);
       this.#running = { link, primary, watchdog, since: Date.now() };
       this.#starting = undefined;
       this.options.subscriptions.attach(primary);
@@ -214,7 +233,7 @@ export class Supervisor {
   #eventsOf(current: () => Link): ConnectionEvents {
     const { name, surroundings, sole, remark } = this.options;
     return {
-      soleParty: sole?.party,
+      sole,
       gap: () => this.refresh(),
       // A handshake that is under way reports the loss itself, or tries another transport.
       lost: (problem) => this.#lister && this.#lose(current(), new Failure(problem)),
@@ -222,78 +241,55 @@ export class Supervisor {
         if (this.#link !== current()) return;
         if (method.endsWith('/list_changed')) this.refresh();
         else if (method !== 'notifications/message') this.options.subscriptions.receive(method, params);
-        else
-          surroundings.log(
-            name,
-            'server',
-            `${stringOf(params.level)}: ${stringOf(params.data) ?? stringifyJson(params.data)}`,
-          );
+        else surroundings.log(name, 'server', logLineOf(params));
       },
       ownerless: (method, blockedByAbandoned) => {
         // A cancelled call that is never answered would block every later question, until a fresh start.
         this.#renewWhenFree ||= blockedByAbandoned;
-        remark(
-          `Its ${method} request was refused, as it could not be tied to one agent. Set \`per_caller: true\` if this recurs.`,
-        );
+        const advice = sole ? '' : ' `per_caller: true` keeps agents apart.';
+        remark(`Its ${method} request was refused, as it could not be tied to one call or caller.${advice}`);
       },
     };
   }
 
-  #heed(link: Link, verdict: Verdict): void {
-    if (!verdict) {
-      if (this.health.state === 'retrying') this.#setHealth({ state: 'ready' });
-    } else if (verdict.problem.code === 'unresponsive' && link.busy) {
-      const fix = 'It may be busy with a long call, so it is left running until that ends.';
-      this.#setHealth({ state: 'retrying', problem: { ...verdict.problem, fix }, retryAt: Date.now() });
-    } else this.#lose(link, verdict);
+  #watch(link: Link, primary: Line): Watchdog {
+    const fix = 'It may be busy with a long call, so it is left running until that ends.';
+    return new Watchdog(primary, {
+      busySince: () => link.busySince,
+      alive: () => this.#setHealth({ state: 'ready' }),
+      busy: ({ problem }) => this.#setHealth({ state: 'retrying', problem: { ...problem, fix }, retryAt: Date.now() }),
+      dead: (failure) => this.#lose(link, failure),
+    });
   }
 
   #lose(link: Link, error: unknown): void {
     if (this.#link !== link) return;
     const problem = startProblem(error);
-    if (this.#running && Date.now() - this.#running.since > STABLE_MS) this.#failures = 0;
-    this.#disconnect(() => link.retire());
+    if (this.#running && Date.now() - this.#running.since > STABLE_MS) this.#retries.forgive();
+    // Calls under way may still be answered, or prove that they never ran, unless the server answers nothing.
+    this.#disconnect(() => (problem.code === 'unresponsive' ? link.close(problem) : link.retire()));
     if (problem.code === 'needs-sign-in') return this.#setHealth({ state: 'needs-sign-in', problem });
-
-    const askedMs = (error instanceof LinkFailure && error.how.retryAfterMs) || 0;
-    const waitMs = Math.max(backOff(this.#failures, LONGEST_BACK_OFF_MS), askedMs);
-    const eagerMs = this.#failures++ === 0 ? 0 : EAGER_MS[this.options.spec.transport === 'stdio' ? 'stdio' : 'remote'];
-    this.#retry = {
-      timer: setTimeout(() => void this.start(), waitMs),
-      notBefore: Date.now() + Math.max(eagerMs, askedMs),
-    };
-    this.#setHealth({ state: 'retrying', problem, retryAt: Date.now() + waitMs });
+    const retryAt = this.#retries.plan(error instanceof LinkFailure ? error.how.retryAfterMs : undefined);
+    this.#setHealth({ state: 'retrying', problem, retryAt });
   }
 
   #disconnect(end: (link: Link) => Promise<void>): void {
     const link = this.#link;
-    clearTimeout(this.#retry?.timer);
+    this.#retries.cancel();
     this.#running?.watchdog.stop();
     this.#lister?.stop();
-    this.#link = this.#running = this.#starting = this.#retry = this.#lister = undefined;
+    this.#link = this.#running = this.#starting = this.#lister = undefined;
     this.#renewWhenFree = false;
     this.options.subscriptions.attach(undefined);
-    if (link)
-      this.#leaving.set(
-        link,
-        end(link).finally(() => this.#leaving.delete(link)),
-      );
+    if (!link) return;
+    const leaving = end(link).finally(() => this.#leaving.delete(link));
+    this.#leaving.set(link, leaving);
   }
 
   #setHealth(health: LiveHealth): void {
     if (this.#ended) return;
     const { redactor } = this.options.surroundings;
-    this.health =
-      'problem' in health
-        ? {
-            ...health,
-            problem: {
-              ...health.problem,
-              message: redactor.scrub(health.problem.message),
-              fix: redactor.scrub(health.problem.fix),
-            },
-          }
-        : health;
+    this.health = 'problem' in health ? { ...health, problem: scrubProblem(health.problem, redactor) } : health;
     this.options.changed(this.health);
   }
 }

@@ -23,6 +23,7 @@ export async function tryServer(name: string, spec: ServerSpec, surroundings: Su
     remark() {},
     listed(offered) {
       listing = offered;
+      return false;
     },
   });
   await supervisor.start();

@@ -10,7 +10,7 @@ import { IdleTimer } from './idle-timer.ts';
 import type { ListingCache } from './listing-cache.ts';
 import type { Party } from './party.ts';
 import { type Instance, PrivateInstances } from './private-instances.ts';
-import { Subscriptions, type UpdateListener } from './subscriptions.ts';
+import { type Subscription, Subscriptions, type UpdateListener } from './subscriptions.ts';
 import { Supervisor } from './supervisor.ts';
 import type { Surroundings } from './surroundings.ts';
 
@@ -87,7 +87,9 @@ export class Upstream {
       changed: (health) => this.#setHealth(health),
       remark: (message) => this.#options.remark(this, message),
       listed: (listing) => {
-        if (this.#setListing(listing)) cache.write(this.plan, listing);
+        const changed = this.#setListing(listing);
+        if (changed) cache.write(this.plan, listing);
+        return changed;
       },
     });
     const restIfUnused = () => {
@@ -113,14 +115,19 @@ export class Upstream {
     await this.#leaving;
   }
 
+  /** Its entry is gone from the configuration. */
+  remove(): Promise<void> {
+    this.#subscriptions.ended = true;
+    return this.stop();
+  }
+
   request(caller: Caller, party: Party, request: Forwarding): Promise<JsonObject> {
     const { supervisor, idle } = this.#instance(caller, party);
     const answer = forward(this.name, supervisor, request);
     return idle ? idle.during(answer) : answer;
   }
 
-  /** Returns the function that ends the subscription. */
-  async subscribe(caller: Caller, uri: string, listener: UpdateListener): Promise<() => void> {
+  async subscribe(caller: Caller, uri: string, listener: UpdateListener): Promise<Subscription> {
     const { supervisor, subscriptions, idle } = this.#instance(caller);
     idle?.reset();
     try {
@@ -129,7 +136,7 @@ export class Upstream {
     } catch (error) {
       throw error instanceof Failure ? unavailable(this.name, error.problem, false) : error;
     }
-    return () => subscriptions.remove(uri, listener);
+    return { end: () => subscriptions.remove(uri, listener), hasLapsed: () => subscriptions.ended };
   }
 
   rootsChanged(caller: Caller): void {

@@ -8,20 +8,42 @@ const PACE = {
   stdio: { quietMs: 5000, patienceMs: 8000 },
   remote: { quietMs: 25_000, patienceMs: 20_000 },
 };
+/** A call that was sent this soon after a probe may have overtaken it. */
+const OVERTAKING_MS = 1000;
+
+/** How servers word a lost session when they report it as an ordinary error. */
+export const tellsOfLostSession = ({ message }: RpcError): boolean =>
+  /session.{0,50}(not found|expired|invalid|unknown|terminated)|(unknown|invalid|no valid) session|not initiali[sz]ed/i.test(
+    message,
+  );
 
 /** Undefined when the server is alive. */
 export type Verdict = LinkFailure | undefined;
 
+interface Ward {
+  /** When the oldest call under way was sent. */
+  busySince(): number;
+  alive(): void;
+  /** It gives no answer, but a call that it began earlier could be why. */
+  busy(failure: LinkFailure): void;
+  dead(failure: LinkFailure): void;
+}
+
 /** Probes a line whenever it has been quiet, and on demand. */
 export class Watchdog {
+  /** Set while the server is silent behind a long call. New calls wait for this, or they would shield a wedged server for ever. */
+  silence: Promise<void> | undefined;
   readonly #pace: (typeof PACE)['stdio'];
   readonly #probes = new Map<Line, Promise<Verdict>>();
+  /** Some legacy servers ignore or refuse `ping`, so until it has worked, a failed one proves nothing. */
+  #legacyProbe: 'ping' | 'tools/list' | undefined;
+  #endSilence: (() => void) | undefined;
   #timer: NodeJS.Timeout | undefined;
   #stopped = false;
 
   constructor(
     readonly primary: Line,
-    readonly report: (verdict: Verdict) => void,
+    readonly ward: Ward,
   ) {
     this.#pace = primary.connection.transport.kind === 'stdio' ? PACE.stdio : PACE.remote;
     this.#schedule(this.#pace.quietMs);
@@ -29,52 +51,82 @@ export class Watchdog {
 
   /** Callers that ask at once share one probe. */
   probe(line = this.primary): Promise<Verdict> {
-    const running = this.#probes.get(line) ?? this.#send(line);
+    const running = this.#probes.get(line) ?? this.#examine(line);
     this.#probes.set(line, running);
     return running;
+  }
+
+  /** The server has answered something. */
+  heard(): void {
+    if (!this.silence) return;
+    this.#release();
+    this.ward.alive();
   }
 
   stop(): void {
     this.#stopped = true;
     clearTimeout(this.#timer);
+    this.#release();
+  }
+
+  #release(): void {
+    this.#endSilence?.();
+    this.silence = this.#endSilence = undefined;
   }
 
   #schedule(waitMs: number): void {
     if (this.#stopped) return;
     this.#timer = setTimeout(async () => {
       const quietFor = Date.now() - this.primary.connection.heardAt;
-      if (quietFor >= 0 && quietFor < this.#pace.quietMs) return this.#schedule(this.#pace.quietMs - quietFor);
+      if (quietFor >= 0 && quietFor < this.#pace.quietMs && !this.silence)
+        return this.#schedule(this.#pace.quietMs - quietFor);
       const verdict = await this.probe();
       this.#schedule(verdict ? 0 : this.#pace.quietMs);
     }, waitMs);
   }
 
-  async #send(line: Line): Promise<Verdict> {
-    const sentAt = Date.now();
-    const method = line.era === 'modern' ? 'server/discover' : 'ping';
-    let verdict: Verdict;
-    try {
-      await ownRequest(line, method, {}, { timeoutMs: this.#pace.patienceMs });
-    } catch (error) {
-      verdict = this.#judge(error, line, sentAt);
+  async #examine(line: Line): Promise<Verdict> {
+    const { patienceMs } = this.#pace;
+    const startedAt = performance.now();
+    const known = line.era === 'modern' ? 'server/discover' : this.#legacyProbe;
+    let method = known ?? 'ping';
+    let verdict = await this.#ask(line, method, known ? patienceMs : patienceMs / 4);
+    if (verdict && !known && verdict.how.connection !== 'lost') {
+      method = 'tools/list';
+      verdict = await this.#ask(line, method, (patienceMs * 3) / 4);
     }
+    if (!verdict && !known) this.#legacyProbe = method === 'ping' ? method : 'tools/list';
     this.#probes.delete(line);
-    if (!this.#stopped) this.report(verdict);
+    if (this.#stopped) return verdict;
+
+    if (!verdict) this.heard();
+    else if (verdict.problem.code === 'unresponsive' && this.ward.busySince() < startedAt + OVERTAKING_MS) {
+      this.silence ??= new Promise((resolve) => {
+        this.#endSilence = resolve;
+      });
+      this.ward.busy(verdict);
+    } else this.ward.dead(verdict);
     return verdict;
   }
 
-  #judge(error: unknown, line: Line, sentAt: number): Verdict {
-    if (!(error instanceof LinkFailure)) {
-      // Many legacy servers do not know `ping`, and saying so shows life. A modern one always knows its probe.
-      if (error instanceof RpcError && line.era === 'legacy' && !/session|not initiali[sz]ed/i.test(error.message))
-        return undefined;
-      return new LinkFailure(problemOf(error), { mayHaveRun: false, connection: 'lost' });
-    }
-    if (error.how.connection === 'fine' || (line.era === 'legacy' && error.how.answer?.code === ERROR.methodNotFound))
+  async #ask(line: Line, method: string, timeoutMs: number): Promise<Verdict> {
+    const sentAt = Date.now();
+    try {
+      await ownRequest(line, method, {}, { timeoutMs });
       return undefined;
-    if (error.problem.code !== 'timeout') return error;
-    if (line.connection.heardAt > sentAt) return undefined;
-    const message = `It has not answered for ${Math.round((Date.now() - line.connection.heardAt) / 1000)} s.`;
-    return new LinkFailure({ code: 'unresponsive', message, fix: 'Read its log, or restart it.' }, error.how);
+    } catch (error) {
+      const isLegacy = line.era === 'legacy';
+      if (!(error instanceof LinkFailure)) {
+        // An error shows life too, unless a modern server does not know its own probe.
+        if (error instanceof RpcError && isLegacy && !tellsOfLostSession(error)) return undefined;
+        return new LinkFailure(problemOf(error), { mayHaveRun: false, connection: 'lost' });
+      }
+      if (error.how.connection === 'fine' || (isLegacy && error.how.answer?.code === ERROR.methodNotFound))
+        return undefined;
+      if (error.problem.code !== 'timeout') return error;
+      if (line.connection.heardAt > sentAt) return undefined;
+      const message = `It has not answered for ${Math.round((Date.now() - line.connection.heardAt) / 1000)} s.`;
+      return new LinkFailure({ code: 'unresponsive', message, fix: 'Read its log, or restart it.' }, error.how);
+    }
   }
 }

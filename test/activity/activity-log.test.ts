@@ -199,7 +199,7 @@ describe('payloads', () => {
     const before = used();
     for (let index = 0; index < 40; index++) {
       const huge = JSON.stringify(String(index).repeat(1_000_000));
-      record({ tool: huge }, { request: huge.slice(0, 100), reply: huge });
+      record({ tool: huge }, { request: huge, reply: huge });
       logs.write(`server${index}`, 'stdout', huge);
     }
     expect(used() - before).toBeLessThan(10_000_000);

@@ -153,3 +153,33 @@ test('tools, prompts and resources of two servers never collide', async () => {
   const { completion } = await agent.request('completion/complete', { ref, argument: { name: 'page', value: '' } });
   expect(completion.values).toEqual(['two completes toy://two/pages/{page}']);
 });
+
+test('per_caller keeps apart two projects whose modern agents share a token', async () => {
+  const gateway = await startGateway({ servers: [localToy('toy', {}, { per_caller: true })] });
+  const infoIn = async (uri) =>
+    (await Agent.connect(gateway, { era: 'modern', answer: () => ({ roots: [{ uri }] }) })).json('toy__info');
+  const [one, two, again] = [await infoIn('file:///one'), await infoIn('file:///two'), await infoIn('file:///one')];
+  expect([one.roots, two.roots]).toEqual([[{ uri: 'file:///one' }], [{ uri: 'file:///two' }]]);
+  expect([two.pid === one.pid, again.pid === one.pid]).toEqual([false, true]);
+});
+
+test('a cancellation with no session ends nothing, since it could be another window’s', async () => {
+  const gateway = await startGateway({ servers: [localToy('toy')] });
+  const [a, b] = [new Agent(gateway.url, gateway.token), new Agent(gateway.url, gateway.token)];
+  const waiting = a.text('toy__wait', { tag: 'A' }, { id: 'same' });
+  await started(b, ['A']);
+  await b.notify('notifications/cancelled', { requestId: 'same' });
+  await b.call('toy__release', { of: 'A' });
+  expect(await waiting).toBe('A');
+});
+
+test('a subscription is taken up again when its server is removed and comes back', async () => {
+  const gateway = await startGateway({ servers: [localToy('toy')] });
+  const agent = await Agent.connect(gateway, { listen: true });
+  await agent.request('resources/subscribe', { uri: 'toy://toy' });
+  gateway.configure([]);
+  await expect.poll(() => gateway.server('toy')).toBeUndefined();
+  gateway.configure([localToy('toy')]);
+  await gateway.until('toy', 'ready');
+  await expect.poll(async () => (await agent.json('toy__info')).subscribed).toEqual(['toy://toy']);
+});

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { limits } from '../../main/contract/limits.ts';
 import { parseJson, stringifyJson } from '../../main/protocol/json.ts';
 import { readLines } from '../../main/protocol/lines.ts';
 
@@ -36,6 +37,13 @@ test('nesting is allowed up to the limit, and brackets in text do not count', ()
   const nested = (depth) => `${'['.repeat(depth)}"${'['.repeat(500)}"${']'.repeat(depth)}`;
   expect(stringifyJson(parseJson(nested(200)))).toBe(nested(200));
   expect(() => parseJson(nested(201))).toThrow('200');
+});
+
+test('past the limit of kept spellings, every number still keeps its value', () => {
+  const many = '1.0,'.repeat(limits.respelledNumbers);
+  const rest = '9007199254740993,-9007199254740993,0.10000000000000000001,1e999';
+  expect(stringifyJson(parseJson(`[${many}2.0,${rest}]`))).toBe(`[${many}2,${rest}]`);
+  expect(() => parseJson(`[${'1e999,'.repeat(limits.exactNumbers)}1e999]`)).toThrow('limit');
 });
 
 test('lines are the same however the bytes are cut, and a long one is skipped alone', () => {

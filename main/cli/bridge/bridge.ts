@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { setTimeout as delay } from 'node:timers/promises';
 import { limits } from '../../contract/limits.ts';
 import { Failure, messageOf } from '../../contract/problem.ts';
-import { type Json, type JsonObject, objectOf, parseJson, stringifyJson } from '../../protocol/json.ts';
+import { type Json, type JsonObject, objectOf, parseJson, stringifyJson, stringOf } from '../../protocol/json.ts';
 import { readLines } from '../../protocol/lines.ts';
 import { ERROR, errorReply, type Id, isId, RpcError } from '../../protocol/messages.ts';
 import { META } from '../../protocol/revisions.ts';
@@ -28,10 +28,17 @@ async function readMessages(response: IncomingMessage, take: (line: string) => v
 /** The gateway writes its members in a fixed order, which saves parsing a large answer. */
 const isAnswer = (line: string): boolean => !/^\{"jsonrpc":"2\.0",("id":"[^"]*",)?"method":/.test(line);
 
+interface InFlight {
+  abort: AbortController;
+  isModern: boolean;
+  /** False while it waits for the handshake. */
+  isSent: boolean;
+}
+
 /** Joins one stdio agent to the gateway's HTTP endpoint, in either generation. */
 export class Bridge {
   readonly #closing = new AbortController();
-  readonly #inFlight = new Map<string, { abort: AbortController; isModern: boolean }>();
+  readonly #inFlight = new Map<string | symbol, InFlight>();
   readonly #owed = new Set<Promise<void>>();
   /** What a session forgets when the gateway restarts, as the requests that set it. */
   readonly #standing = new Map<string, string>();
@@ -60,7 +67,13 @@ export class Bridge {
     const requestId = method !== undefined && isId(id) ? id : undefined;
     if (method === 'subscriptions/listen' && requestId !== undefined) return void this.#listen(requestId, text);
 
-    const sending = this.#greeted.then(() => this.#send(message, requestId, text));
+    const isModern = objectOf(objectOf(message.params)._meta)[META.protocolVersion] !== undefined;
+    const request = { abort: new AbortController(), isModern, isSent: false };
+    const key = requestId === undefined ? Symbol() : stringifyJson(requestId);
+    this.#inFlight.set(key, request);
+    const sending = this.#greeted
+      .then(() => this.#send(request, method === 'initialize', requestId, text))
+      .finally(() => this.#inFlight.delete(key));
     if (method === 'initialize') this.#greeted = sending;
     this.#owed.add(sending);
     void sending.then(() => this.#owed.delete(sending));
@@ -76,7 +89,7 @@ export class Bridge {
   }
 
   async drained(): Promise<void> {
-    await Promise.race([Promise.all(this.#owed), delay(10_000, undefined, { ref: false })]);
+    await Promise.all(this.#owed);
   }
 
   async close(): Promise<void> {
@@ -90,20 +103,13 @@ export class Bridge {
     this.gateway.close();
   }
 
-  async #send({ method, params }: JsonObject, id: Id | undefined, text: string): Promise<void> {
-    if (this.#closing.signal.aborted) return;
-    const isModern = objectOf(objectOf(params)._meta)[META.protocolVersion] !== undefined;
-    const key = id === undefined ? `notification ${Math.random()}` : stringifyJson(id);
-    const abort = new AbortController();
-    this.#inFlight.set(key, { abort, isModern });
+  async #send(request: InFlight, greets: boolean, id: Id | undefined, text: string): Promise<void> {
+    const { abort, isModern } = request;
+    if (this.#closing.signal.aborted || abort.signal.aborted) return;
+    request.isSent = true;
     let answered = false;
     try {
-      const response = await this.gateway.send(
-        'POST',
-        isModern || method === 'initialize' ? {} : this.#session,
-        text,
-        abort.signal,
-      );
+      const response = await this.gateway.send('POST', isModern || greets ? {} : this.#session, text, abort.signal);
       const session = response.headers['mcp-session-id'];
       if (typeof session === 'string') this.#session = { 'mcp-session-id': session };
       await readMessages(response, (line) => {
@@ -119,8 +125,6 @@ export class Bridge {
         ERROR.gateway,
         error instanceof Failure ? `${error.problem.message} ${error.problem.fix}` : broken,
       );
-    } finally {
-      this.#inFlight.delete(key);
     }
   }
 
@@ -131,15 +135,16 @@ export class Bridge {
     return stringifyJson({ ...refusal, id: id ?? null });
   }
 
-  /** A modern request is cancelled by dropping its stream. */
+  /** A modern request is cancelled by dropping its stream, and one that waits by never sending it. */
   #cancel(id: Json | undefined): boolean {
     const request = this.#inFlight.get(stringifyJson(id));
-    if (request?.isModern) request.abort.abort();
-    return request?.isModern ?? false;
+    if (!request || (request.isSent && !request.isModern)) return false;
+    request.abort.abort();
+    return true;
   }
 
   #remember({ method, params }: JsonObject, text: string): void {
-    const key = `subscription ${objectOf(params).uri}`;
+    const key = `subscription ${stringOf(objectOf(params).uri)}`;
     if (method === 'logging/setLevel') this.#standing.set(method, text);
     else if (method === 'resources/subscribe') this.#standing.set(key, text);
     else if (method === 'resources/unsubscribe') this.#standing.delete(key);
@@ -161,7 +166,7 @@ export class Bridge {
 
   async #listen(id: Id, text: string): Promise<void> {
     const abort = new AbortController();
-    this.#inFlight.set(stringifyJson(id), { abort, isModern: true });
+    this.#inFlight.set(stringifyJson(id), { abort, isModern: true, isSent: true });
     let acknowledged = false;
     let answered = false;
     await this.#persist(abort.signal, async () => {

@@ -3,9 +3,10 @@ import { type JsonObject, objectOf, stringifyJson } from '../../protocol/json.ts
 import { ERROR, headerNameOf } from '../../protocol/messages.ts';
 import { encodeHeaderValue } from '../../protocol/param-headers.ts';
 import { MODERN_REVISION } from '../../protocol/revisions.ts';
-import { type Exchange, headerOf, type Remote, type RemoteRequest } from './remote.ts';
-import { holdStandingStream } from './standing-stream.ts';
-import { type Delivery, LinkFailure, type Transport, type TransportEvents } from './transport.ts';
+import type { HttpRequest } from '../network/exchange.ts';
+import { type Exchange, headerOf, type Remote } from './remote.ts';
+import { holdStandingStream, type StandingStream } from './standing-stream.ts';
+import { type Delivery, LinkFailure, sessionLost, type Transport, type TransportEvents } from './transport.ts';
 
 const POST_HEADERS = { 'content-type': 'application/json', accept: 'application/json, text/event-stream' };
 const POST_DEADLINE_MS = 10_000;
@@ -16,11 +17,6 @@ const FRUITLESS_RESUMES = 3;
 /** An answered request's stream should end by itself, which keeps its socket reusable. */
 const LINGER_MS = 2000;
 
-const sessionLost: Problem = {
-  code: 'session-lost',
-  message: 'It no longer knows the session, as after a restart.',
-  fix: 'Patchbay opens a new one by itself.',
-};
 const unanswered: Problem = {
   code: 'no-answer',
   message: 'It ended its response without an MCP answer.',
@@ -50,7 +46,7 @@ export class HttpTransport implements Transport {
   readonly kind = 'http';
   readonly #open = new Map<number, OpenRequest>();
   readonly #session: Record<string, string> = {};
-  #endStandingStream: (() => void) | undefined;
+  #standing: StandingStream | undefined;
   #reading: number | undefined;
 
   constructor(
@@ -58,12 +54,16 @@ export class HttpTransport implements Transport {
     readonly events: TransportEvents,
   ) {}
 
+  get isSessionless(): boolean {
+    return this.#standing !== undefined && !this.#session['mcp-session-id'];
+  }
+
   request(message: JsonObject, delivery: Delivery): void {
     const headers =
       delivery.era === 'modern' ? modernHeaders(message, delivery.headers) : { ...POST_HEADERS, ...this.#session };
     const open: OpenRequest = { streaming: false, resumeWaitMs: RESUME_WAIT_MS, fruitless: 0 };
     this.#open.set(delivery.id, open);
-    const request: RemoteRequest = { url: this.remote.url, method: 'POST', headers, body: stringifyJson(message) };
+    const request: HttpRequest = { url: this.remote.url, method: 'POST', headers, body: stringifyJson(message) };
     this.#follow(request, open, delivery, message.method === 'initialize');
   }
 
@@ -87,11 +87,11 @@ export class HttpTransport implements Transport {
   }
 
   initialized(): void {
-    this.#endStandingStream = holdStandingStream(this.remote, this.#session, this.events);
+    this.#standing = holdStandingStream(this.remote, this.#session, this.events);
   }
 
   async close(): Promise<void> {
-    this.#endStandingStream?.();
+    this.#standing?.stop();
     if (this.#session['mcp-session-id'] && this.remote.spec.terminateOnClose) {
       await this.remote.deliver(
         { url: this.remote.url, method: 'DELETE', headers: this.#session },
@@ -101,7 +101,7 @@ export class HttpTransport implements Transport {
     await this.remote.close();
   }
 
-  #follow(request: RemoteRequest, open: OpenRequest, delivery: Delivery, opensSession = false): void {
+  #follow(request: HttpRequest, open: OpenRequest, delivery: Delivery, opensSession = false): void {
     const resumed = request.method === 'GET';
     let accepted = false;
     const interrupted = (problem: Problem) => {
@@ -135,7 +135,7 @@ export class HttpTransport implements Transport {
       },
       ended: () => {
         // Some servers accept a request and answer it on the standing stream.
-        if (!accepted || !this.#endStandingStream) interrupted(unanswered);
+        if (!accepted || !this.#standing?.isHeld()) interrupted(unanswered);
       },
       failed: (failure) => {
         const { status, answer, mayHaveRun, connection } = failure.how;

@@ -4,19 +4,11 @@ import { IDENTITY } from '../../protocol/identity.ts';
 import { objectOf, parseJson } from '../../protocol/json.ts';
 import { RpcError } from '../../protocol/messages.ts';
 import type { Credentials } from '../credentials.ts';
+import type { HttpRequest, ResponseHeaders } from '../network/exchange.ts';
 import { statusProblem } from '../network/failures.ts';
 import type { HttpClient } from '../network/http-client.ts';
 import { type BodyEvents, readBody } from './response-body.ts';
 import { LinkFailure, tooLarge } from './transport.ts';
-
-type ResponseHeaders = Record<string, string | string[] | undefined>;
-
-export interface RemoteRequest {
-  url: URL;
-  method: 'GET' | 'POST' | 'DELETE';
-  headers: Record<string, string>;
-  body?: string;
-}
 
 export interface RemoteResponse extends BodyEvents {
   /** The status was 2xx. */
@@ -31,6 +23,8 @@ export interface Exchange {
   abort(): void;
 }
 
+/** Statuses that come before a request is handled. Others, such as 408, 409 or 422, can also follow the work. */
+const TURNED_AWAY = new Set([400, 401, 402, 403, 404, 405, 406, 407, 410, 411, 413, 414, 415, 421, 429, 431]);
 const REFUSAL_BYTES = 65_536;
 const LONGEST_RETRY_AFTER_MS = 3_600_000;
 
@@ -60,7 +54,7 @@ function refusal(url: URL, status: number, headers: ResponseHeaders, body: strin
     status,
     answer: answerIn(body),
     retryAfterMs: retryAfterOf(headers),
-    mayHaveRun: status >= 500 || status < 400,
+    mayHaveRun: !TURNED_AWAY.has(status),
     connection: status === 429 || status === 413 ? 'fine' : 'suspect',
   });
 }
@@ -81,7 +75,7 @@ export class Remote {
     this.#configured = { 'user-agent': `${IDENTITY.name}/${IDENTITY.version}`, ...Object.fromEntries(given) };
   }
 
-  send(request: RemoteRequest, response: RemoteResponse): Exchange {
+  send(request: HttpRequest, response: RemoteResponse): Exchange {
     let current: Exchange | undefined;
     let aborted = false;
     const giveUp = (error: unknown) => {
@@ -115,7 +109,7 @@ export class Remote {
   }
 
   #transmit(
-    request: RemoteRequest,
+    request: HttpRequest,
     authorization: string | undefined,
     response: RemoteResponse,
     renews: (status: number, headers: ResponseHeaders) => boolean,
@@ -165,7 +159,7 @@ export class Remote {
   }
 
   /** For a notification or a reply, where any outcome will do. */
-  deliver(request: RemoteRequest, deadlineMs: number): Promise<void> {
+  deliver(request: HttpRequest, deadlineMs: number): Promise<void> {
     return new Promise((resolve) => {
       const done = () => {
         clearTimeout(timer);

@@ -1,6 +1,7 @@
 import type { Problem } from '../../contract/problem.ts';
 import { type JsonObject, stringifyJson } from '../../protocol/json.ts';
-import type { Exchange, Remote, RemoteRequest } from './remote.ts';
+import type { HttpRequest } from '../network/exchange.ts';
+import type { Exchange, Remote } from './remote.ts';
 import { type Delivery, LinkFailure, type Transport, type TransportEvents } from './transport.ts';
 
 const POST_DEADLINE_MS = 10_000;
@@ -127,7 +128,7 @@ export class SseTransport implements Transport {
     return this.remote.close();
   }
 
-  #posting(message: JsonObject): RemoteRequest {
+  #posting(message: JsonObject): HttpRequest {
     return { url: this.#endpoint, method: 'POST', headers: this.#headers, body: stringifyJson(message) };
   }
 

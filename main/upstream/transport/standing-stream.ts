@@ -5,18 +5,25 @@ import type { TransportEvents } from './transport.ts';
 const LONGEST_WAIT_MS = 30_000;
 const STABLE_MS = 10_000;
 
-/** Holds a legacy server's GET stream open for as long as it serves one. Returns the function that ends it. */
+export interface StandingStream {
+  /** False once the server has said that it serves none. */
+  isHeld(): boolean;
+  stop(): void;
+}
+
+/** Holds a legacy server's GET stream open for as long as it serves one. */
 export function holdStandingStream(
   remote: Remote,
   headers: Record<string, string>,
   events: TransportEvents,
-): () => void {
+): StandingStream {
   let exchange: Exchange | undefined;
   let timer: NodeJS.Timeout | undefined;
   let lastEventId: string | undefined;
   let askedWaitMs = 0;
   let failures = 0;
   let served = false;
+  let stopped = false;
 
   const open = () => {
     const startedAt = Date.now();
@@ -57,10 +64,11 @@ export function holdStandingStream(
     );
   };
   const stop = () => {
+    stopped = true;
     clearTimeout(timer);
     exchange?.abort();
   };
 
   open();
-  return stop;
+  return { isHeld: () => !stopped, stop };
 }

@@ -31,6 +31,12 @@ export const tooLarge: Problem = {
   fix: 'Ask the tool for less at a time.',
 };
 
+export const sessionLost: Problem = {
+  code: 'session-lost',
+  message: 'It no longer knows the session, as after a restart.',
+  fix: 'Patchbay opens a new one by itself.',
+};
+
 /** One outgoing request, as its transport sees it. */
 export interface Delivery {
   id: number;
@@ -52,6 +58,8 @@ export interface Transport {
   readonly kind: 'stdio' | 'http' | 'sse';
   /** Set where requests must wait for the transport to open. */
   readonly opened?: Promise<void>;
+  /** The legacy handshake gave no session id. */
+  readonly isSessionless?: boolean;
   request(message: JsonObject, delivery: Delivery): void;
   /** Sends a notification or a reply. Resolves once it was taken or lost. */
   post(message: JsonObject): Promise<void>;
