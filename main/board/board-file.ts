@@ -1,6 +1,6 @@
 import type { Action, BoardTool, Project, Task, TaskPage } from '../contract/board-task.ts';
 import type { Json, JsonObject } from '../protocol/json.ts';
-import { openDatabase, transaction } from '../store/database.ts';
+import { closeDatabase, openDatabase, transaction } from '../store/database.ts';
 import { actions } from './actions.ts';
 import { endLapsed, nextLapse, type Presence, renew } from './claims.ts';
 import { type Field, nameKey } from './fields.ts';
@@ -71,10 +71,8 @@ export class BoardFile {
     return new Set(this.sql.column<string>('SELECT DISTINCT holder FROM claims'));
   }
 
-  /** Leaves everything in board.db itself. The binding keeps the connection until its statements are collected. */
   close(): void {
-    this.sql.database.exec('PRAGMA wal_checkpoint');
-    this.sql.database.close();
+    closeDatabase(this.sql.database);
   }
 
   #renewNamed(number: number, { holder }: Visitor): void {

@@ -59,6 +59,15 @@ test.each([
   expect((await claude.create('New')).id).toBe('T-1');
 });
 
+test('after a close, board.db alone holds everything', async () => {
+  const { claude, board, home } = openBoard();
+  await claude.create('Work');
+  board.close();
+  const backup = scratch();
+  copyFileSync(join(home, 'board.db'), join(backup, 'board.db'));
+  expect(await openBoard(backup).claude.titles()).toEqual(['Work']);
+});
+
 test('two connections to one file see each other, and one claim wins', async () => {
   const one = openBoard();
   const other = openBoard(one.home);
