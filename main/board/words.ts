@@ -7,9 +7,13 @@ const WORD = /[\p{L}\p{N}\p{M}\p{Extended_Pictographic}]+/gu;
 const ACCENT = /[\u0300-\u036f]|\p{Variation_Selector}/gu;
 const MOST_ENDINGS = 40;
 
+/** Going through capitals makes ß and ss alike. Greek has a sigma for a word's end, which a word's start must match too. */
+const withoutCase = (text: string): string => text.toUpperCase().toLowerCase().replaceAll('ς', 'σ');
+const withoutAccents = (text: string): string => text.normalize('NFKD').replace(ACCENT, '').normalize();
+
 /** The words of a text as the index holds them: without case, accents or anything that FTS5 reads as syntax. */
 export const wordsOf = (text: string): string[] =>
-  text.normalize('NFKD').toLowerCase().replace(ACCENT, '').normalize().replace(UNSPACED, ' $& ').match(WORD) ?? [];
+  withoutCase(withoutAccents(text)).replace(UNSPACED, ' $& ').match(WORD) ?? [];
 
 export function learnWords(sql: Sql, words: string[]): void {
   sql.run('INSERT OR IGNORE INTO vocabulary SELECT value FROM json_each(?)', JSON.stringify([...new Set(words)]));
@@ -30,11 +34,18 @@ function openEnded(sql: Sql, phrase: string, last: string): string {
   return `(${['', ...endings].map((ending) => `"${phrase}${ending}"`).join(' OR ')})`;
 }
 
-/** An FTS5 condition for each part of a query. A part may stop in mid-word, unless it is a task id or one character. */
+/** A part may stop in mid-word, unless it is one character or a task id. */
+function conditionOf(sql: Sql, part: string): string | undefined {
+  const words = wordsOf(part);
+  const last = words.at(-1);
+  if (!last) return undefined;
+  const phrase = words.join(' ');
+  if (last.length === 1 || /^t-\d+$/i.test(part)) return `"${phrase}"`;
+  const asWords = openEnded(sql, phrase, last);
+  // t42 may mean T-42, which the index holds as two words.
+  return /^t\d+$/.test(phrase) ? `(${asWords} OR "t ${phrase.slice(1)}")` : asWords;
+}
+
+/** An FTS5 condition for each part of a query that holds a word. */
 export const conditionsOf = (sql: Sql, query: string): string[] =>
-  [...new Set(query.split(/[\s，、。；]+/))].flatMap((part) => {
-    const words = wordsOf(part);
-    const last = words.at(-1);
-    if (!last) return [];
-    return last.length > 1 && !/^t-\d+$/i.test(part) ? openEnded(sql, words.join(' '), last) : `"${words.join(' ')}"`;
-  });
+  [...new Set(query.split(/[\s，、。；]+/))].flatMap((part) => conditionOf(sql, part) ?? []);

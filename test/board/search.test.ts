@@ -36,6 +36,10 @@ test.each([
   ['oauth', ['OAuthでログインする 🚀']],
   ['🚀', ['OAuthでログインする 🚀']],
   ['T-2', ['Café menu']],
+  ['t2', ['Café menu']],
+  ['#2', ['Café menu']],
+  ['STRASSE', ['Straße ΟΔΟΣΤΡΩΜΑ']],
+  ['ΟΔΟΣ', ['Straße ΟΔΟΣΤΡΩΜΑ']],
   ['"login" (fix*)', ['Fix login']],
   ['login OR menu', []],
   ['login NOT menu', []],
@@ -46,7 +50,8 @@ test.each([
   const { claude } = openBoard();
   const { id } = await claude.create('Fix login', { body: 'The cookie is lost', acceptanceCriteria: ['Safari too'] });
   await claude.mutate('comment', { id, body: 'A regression' });
-  for (const title of ['Café menu', '修复登录页面的错误', 'OAuthでログインする 🚀']) await claude.create(title);
+  for (const title of ['Café menu', '修复登录页面的错误', 'OAuthでログインする 🚀', 'Straße ΟΔΟΣΤΡΩΜΑ'])
+    await claude.create(title);
   expect(await claude.titles({ query })).toEqual(titles);
 });
 
