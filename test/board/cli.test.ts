@@ -53,7 +53,9 @@ test('a failure exits 1 and bad usage 2, each with its reason', async () => {
   const cases = [
     ['edit T-1 --title New --seen 2020-01-01T00:00:00Z', 1, 'changed meanwhile'],
     ['show T-9', 1, 'There is no task T-9'],
-    ['import missing.json', 1, 'missing.json'],
+    ['import missing.json', 1, 'Cannot read missing.json'],
+    ['export missing/board.json', 1, 'Cannot write missing/board.json'],
+    ['list --project shpo', 1, 'There is no project shpo'],
     ['move T-1 finished', 2, 'in_progress'],
     ['edit T-1', 2, '--title'],
   ];
@@ -64,4 +66,18 @@ test('a failure exits 1 and bad usage 2, each with its reason', async () => {
       stderr: expect.stringContaining(reason),
     });
   }
+});
+
+test('text and lists are taken as people save and type them', async () => {
+  const { cli } = createHome();
+  const create = (input) => cli(['task', 'create', 'shop', 'Login', '--body', '-', '--json'], { input });
+  expect(JSON.parse((await create('\uFEFFOne\r\nTwo')).stdout).body).toBe('One\nTwo');
+  expect(await create(Buffer.from('Café', 'latin1'))).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('UTF-8'),
+  });
+  await cli(['task', 'comment', 'T-1', 'Three\r\nFour']);
+  expect((await cli(['task', 'show', 'T-1'])).stdout).toContain('Three\n  Four');
+  expect(JSON.parse((await cli(['task', 'list', '--status', 'review, active', '--json'])).stdout)).toHaveLength(1);
+  expect(await cli(['task', 'list', '--project', 'SHOP', '--blocked'])).toMatchObject({ code: 0, stdout: '' });
 });

@@ -1,9 +1,11 @@
-import { text } from 'node:stream/consumers';
+import { isUtf8 } from 'node:buffer';
+import { buffer } from 'node:stream/consumers';
 import { Argument, type Command, Option } from 'commander';
 import { type Action, PRIORITIES, STATUSES, type Task } from '../../contract/board-task.ts';
 import { Failure } from '../../contract/problem.ts';
 import { print, printJson } from '../output.ts';
 import type { Session } from '../session.ts';
+import { commaList } from './parsing.ts';
 import { type BoardOptions, boardCommand, wholeNumber } from './task-options.ts';
 
 type Payload = Record<string, string | number | boolean | (string | { text: string; done: boolean })[] | undefined>;
@@ -24,11 +26,14 @@ interface ContentOptions extends ChangeOptions {
   key?: string;
 }
 
-const commaList = (list: string, earlier: string[] = []) => [
-  ...earlier,
-  ...list.split(',').filter((item) => item.trim()),
-];
-const orStdin = async (given: string | undefined) => (given === '-' ? text(process.stdin) : given);
+async function orStdin(given: string | undefined): Promise<string | undefined> {
+  if (given !== '-') return given;
+  const bytes = await buffer(process.stdin);
+  if (!isUtf8(bytes)) {
+    throw new Failure({ code: 'not-utf8', message: 'The text on stdin is not UTF-8.', fix: 'Save it as UTF-8.' });
+  }
+  return new TextDecoder().decode(bytes).replaceAll('\r\n', '\n');
+}
 
 const withContentOptions = (command: Command) =>
   command

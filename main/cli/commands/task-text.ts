@@ -48,5 +48,6 @@ export function taskText(task: Task): string {
     ),
   ]
     .filter(Boolean)
-    .join('\n\n');
+    .join('\n\n')
+    .replaceAll('\r\n', '\n');
 }

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import type { Command } from 'commander';
+import { Failure, messageOf } from '../../contract/problem.ts';
 import { printJson, say } from '../output.ts';
 import type { Session } from '../session.ts';
 
@@ -17,6 +18,11 @@ async function throughFile<Result>(work: (file: string) => Promise<Result>): Pro
   }
 }
 
+const cannot = (what: string) => (error: unknown) => {
+  const fix = 'Check that the path names a file, in a folder that exists and that you may use.';
+  throw new Failure({ code: 'file-unusable', message: `Cannot ${what}: ${messageOf(error)}.`, fix });
+};
+
 const tasks = (count: number) => `${count} ${count === 1 ? 'task' : 'tasks'}`;
 
 export function registerTransfer(task: Command, session: Session): void {
@@ -26,9 +32,11 @@ export function registerTransfer(task: Command, session: Session): void {
     .action((target = '-') =>
       throughFile(async (file) => {
         const report = await session.call('board.export', { file });
-        const output = target === '-' ? process.stdout : createWriteStream(target, { mode: 0o600 });
-        await pipeline(createReadStream(file), output);
-        if (target !== '-') say(`Exported ${tasks(report.tasks)} to ${target}.`);
+        if (target === '-') return pipeline(createReadStream(file), process.stdout);
+        await pipeline(createReadStream(file), createWriteStream(target, { mode: 0o600 })).catch(
+          cannot(`write ${target}`),
+        );
+        say(`Exported ${tasks(report.tasks)} to ${target}.`);
       }),
     );
 
@@ -38,7 +46,8 @@ export function registerTransfer(task: Command, session: Session): void {
     .option('--json', 'print the report as JSON')
     .action(async (source: string, { json }: { json?: true }) => {
       const report = await throughFile(async (file) => {
-        await pipeline(source === '-' ? process.stdin : createReadStream(source), createWriteStream(file));
+        const input = source === '-' ? process.stdin : createReadStream(source);
+        await pipeline(input, createWriteStream(file)).catch(cannot(`read ${source}`));
         return session.call('board.import', { file });
       });
       if (json) return printJson(report);

@@ -1,7 +1,10 @@
 import type { Command } from 'commander';
+import { nameKey } from '../../board/fields.ts';
 import { STATUSES, type TaskSummary } from '../../contract/board-task.ts';
+import { Failure } from '../../contract/problem.ts';
 import { print, printJson, printTable, say } from '../output.ts';
 import type { Session } from '../session.ts';
+import { commaList } from './parsing.ts';
 import { registerChanges } from './task-changes.ts';
 import { type BoardOptions, boardCommand, wholeNumber } from './task-options.ts';
 import { marksOf, taskText } from './task-text.ts';
@@ -32,12 +35,25 @@ async function search(session: Session, words: string[], options: ListOptions): 
   return tasks;
 }
 
+/** A misspelt project must not pass for an empty one. */
+async function checkProject(session: Session, { server, project }: ListOptions): Promise<void> {
+  if (project === undefined) return;
+  const projects = await session.call('board.projects', { server });
+  const names = projects.flatMap(({ id, name }) => [id, name]).map(nameKey);
+  if (names.includes(nameKey(project.trim()))) return;
+  throw new Failure({
+    code: 'NOT_FOUND',
+    message: `There is no project ${project}.`,
+    fix: 'See `patchbay task projects`.',
+  });
+}
+
 export function register(program: Command, session: Session): void {
   const task = program.command('task').description('Work with the task board');
 
   boardCommand(task, 'list [words...]', 'List open tasks, or those that match')
     .option('-p, --project <name>', 'only this project')
-    .option('-s, --status <a,b>', STATUSES.join(', '), (list, more: string[] = []) => [...more, ...list.split(',')])
+    .option('-s, --status <a,b>', STATUSES.join(', '), commaList)
     .option('--assignee <name>', 'a name, "me" or "none"')
     .option('--label <name>', 'only tasks with this label')
     .option('--ready', 'only tasks that can be claimed')
@@ -46,6 +62,7 @@ export function register(program: Command, session: Session): void {
     .option('--limit <count>', 'stop after this many', wholeNumber)
     .action(async (words: string[], options: ListOptions) => {
       const tasks = await search(session, words, options);
+      if (tasks.length === 0) await checkProject(session, options);
       if (options.json) return printJson(tasks);
       if (tasks.length === 0) return say('No task matches. Add one with `patchbay task create PROJECT TITLE`.');
       printTable(
