@@ -3,6 +3,7 @@ import { clientLook } from '../../contract/client-look.ts';
 import type { ApprovalAnswer } from '../../contract/policy.ts';
 import { print, printJson, say } from '../output.ts';
 import type { Session } from '../session.ts';
+import { refusingUnknownCommands } from './parsing.ts';
 
 async function list(session: Session, json: boolean | undefined): Promise<void> {
   const waiting = await session.call('approval.list', {});
@@ -24,7 +25,9 @@ export function register(program: Command, session: Session): void {
     say(choice === 'deny' ? 'Denied.' : `Allowed ${choice}.`);
   }
 
-  const approvals = program.command('approvals').description('list and answer the calls that wait for you');
+  const approvals = refusingUnknownCommands(program.command('approvals')).description(
+    'list and answer the calls that wait for you',
+  );
   approvals
     .command('list', { isDefault: true })
     .description('show each waiting call with its exact arguments')

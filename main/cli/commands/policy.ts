@@ -1,31 +1,37 @@
+import { isDeepStrictEqual } from 'node:util';
 import { Argument, type Command, InvalidArgumentError } from 'commander';
 import type { ApprovalRule, DiffPart, PinNotice } from '../../contract/policy.ts';
 import { Failure } from '../../contract/problem.ts';
 import { print, printJson, printTable, say } from '../output.ts';
 import { confirm } from '../prompts.ts';
 import type { Session } from '../session.ts';
+import { refusingUnknownCommands } from './parsing.ts';
 
-/** The server's own names for tools that were given by either name. A misspelt rule would protect nothing. */
-async function ownNames(session: Session, server: string, names: string[]): Promise<string[]> {
+/** Waits until the server has listed its tools, and fails if there is no such server. */
+async function awaitTools(session: Session, server: string | undefined): Promise<void> {
   await session.call('catalog.tools', { server });
-  const known = await session.call('policy.access', { server });
-  if (known.length === 0 && names.length > 0) {
-    say(`${server} lists no tools just now, so the name could not be checked.`);
-    return names;
-  }
-  return names.map((name) => {
-    const found = known.find(({ tool }) => tool === name) ?? known.find(({ exposedName }) => exposedName === name);
-    if (found) return found.tool;
-    const fix = `See \`patchbay tools ${server}\`.`;
-    throw new Failure({ code: 'unknown-tool', message: `${server} has no tool named ${name}.`, fix });
-  });
 }
 
-/** As `ownNames`, but a setting can still be undone after its tool has gone. */
-async function namesToUndo(session: Session, server: string, names: string[], set: string[]): Promise<string[]> {
-  const others = names.filter((name) => !set.includes(name));
-  return [...names, ...(others.length > 0 ? await ownNames(session, server, others) : [])];
+/**
+ * The server's own name for a tool that was given by either name. A misspelt rule would protect nothing.
+ * A name in `alreadySet` is taken as it is, so that a setting can be undone after its tool has gone.
+ */
+async function ownName(session: Session, server: string, name: string, alreadySet: string[] = []): Promise<string> {
+  if (alreadySet.includes(name)) return name;
+  await awaitTools(session, server);
+  const known = await session.call('policy.access', { server });
+  if (known.length === 0) {
+    say(`${server} lists no tools just now, so the name ${name} could not be checked.`);
+    return name;
+  }
+  const found = known.find(({ tool }) => tool === name) ?? known.find(({ exposedName }) => exposedName === name);
+  if (found) return found.tool;
+  const fix = `See \`patchbay tools ${server}\`.`;
+  throw new Failure({ code: 'unknown-tool', message: `${server} has no tool named ${name}.`, fix });
 }
+
+const ownNames = (session: Session, server: string, names: string[], alreadySet?: string[]): Promise<string[]> =>
+  Promise.all(names.map((name) => ownName(session, server, name, alreadySet)));
 
 function subjectOf(rule: ApprovalRule): string {
   if (rule.scope === 'tool') return `${rule.server} ${rule.tool}`;
@@ -60,7 +66,7 @@ function printNotice({ server, changes }: PinNotice): void {
 }
 
 async function notices(session: Session, server: string | undefined): Promise<PinNotice[]> {
-  await session.call('catalog.tools', { server });
+  await awaitTools(session, server);
   return (await session.call('policy.notices', {})).filter((notice) => (server ?? notice.server) === notice.server);
 }
 
@@ -82,21 +88,34 @@ async function accept(session: Session, server: string, names: string[], yes: bo
   say('Accepted.');
 }
 
-async function addRule(session: Session, rule: ApprovalRule): Promise<void> {
-  const [tool] =
-    rule.server === null ? [] : await ownNames(session, rule.server, rule.scope === 'tool' ? [rule.tool] : []);
-  await session.call('approval.setRule', { rule: { ...rule, ...(tool && { tool }) }, enabled: true });
+async function addRule(session: Session, given: ApprovalRule): Promise<void> {
+  if (given.server !== null) await awaitTools(session, given.server);
+  const rule = given.scope === 'tool' ? { ...given, tool: await ownName(session, given.server, given.tool) } : given;
+  await session.call('approval.setRule', { rule, enabled: true });
   say(`Calls to ${subjectOf(rule)} now wait for you, in the window or in \`patchbay approvals\`.`);
 }
 
-async function removeRule(session: Session, rule: ApprovalRule): Promise<void> {
+async function removeRule(session: Session, given: ApprovalRule): Promise<void> {
   const { rules } = await session.call('approval.policy', {});
-  if (!rules.some((other) => other.scope === rule.scope && subjectOf(other) === subjectOf(rule))) {
+  const exists = (rule: ApprovalRule) => rules.some((other) => isDeepStrictEqual(other, rule));
+  const rule =
+    given.scope === 'tool' && !exists(given)
+      ? { ...given, tool: await ownName(session, given.server, given.tool) }
+      : given;
+  if (!exists(rule)) {
     const message = `There is no rule for ${subjectOf(rule)}.`;
     throw new Failure({ code: 'unknown-rule', message, fix: 'See `patchbay policy show`.' });
   }
   await session.call('approval.setRule', { rule, enabled: false });
   say(`Removed the rule for ${subjectOf(rule)}.`);
+}
+
+async function revoke(session: Session, agent: string, server: string, name: string): Promise<void> {
+  const { grants } = await session.call('approval.policy', {});
+  const granted = grants.filter((grant) => grant.server === server).map(({ tool }) => tool);
+  const tool = await ownName(session, server, name, granted);
+  await session.call('approval.revoke', { agent, server, tool });
+  say(`${agent} is asked again for ${server} ${tool}.`);
 }
 
 function ruleOf(command: Command, server?: string, tool?: string, destructive?: boolean): ApprovalRule {
@@ -126,7 +145,7 @@ function registerSwitches(policy: Command, session: Session): void {
       const { off } = await session.call('policy.get', { server });
       await session.call('policy.switch', {
         server,
-        tools: await namesToUndo(session, server, names, off),
+        tools: await ownNames(session, server, names, off),
         enabled: true,
       });
       say(`Switched on ${names.join(', ')}.`);
@@ -136,11 +155,11 @@ function registerSwitches(policy: Command, session: Session): void {
     .description("replace a tool's description")
     .option('--reset', "go back to the server's own")
     .action(async (server: string, name: string, text: string | undefined, { reset }, command: Command) => {
-      if (Boolean(text) === Boolean(reset)) command.error('Give either the new description or --reset.');
+      if (Boolean(text?.trim()) === Boolean(reset)) command.error('Give either the new description or --reset.');
       const described = (await session.call('policy.get', { server })).descriptions.map(({ tool }) => tool);
-      const tool = (await namesToUndo(session, server, [name], described)).at(-1) ?? name;
-      await session.call('policy.describe', { server, tool, text: text || null });
-      say(`${tool} has ${text ? 'your' : "the server's own"} description.`);
+      const tool = await ownName(session, server, name, described);
+      await session.call('policy.describe', { server, tool, text: text?.trim() || null });
+      say(`${tool} has ${reset ? "the server's own" : 'your'} description.`);
     });
 }
 
@@ -160,7 +179,7 @@ function registerPins(policy: Command, session: Session): void {
     .description('choose which changes are held back until you accept them')
     .addArgument(new Argument('<changes>').choices(['all', 'risky']))
     .action(async (server: string, changes: string) => {
-      await session.call('catalog.tools', { server });
+      await awaitTools(session, server);
       await session.call('policy.hold', { server, holdAll: changes === 'all' });
       say(`Holding ${changes} changes of ${server}.`);
     });
@@ -186,14 +205,13 @@ function registerApprovals(policy: Command, session: Session): void {
   policy
     .command('revoke <agent> <server> <tool>')
     .description('take back an "always allow"')
-    .action(async (agent: string, server: string, tool: string) => {
-      await session.call('approval.revoke', { agent, server, tool });
-      say(`${agent} is asked again for ${server} ${tool}.`);
-    });
+    .action((agent: string, server: string, tool: string) => revoke(session, agent, server, tool));
 }
 
 export function register(program: Command, session: Session): void {
-  const policy = program.command('policy').description('switch tools off, review their changes, require approval');
+  const policy = refusingUnknownCommands(program.command('policy')).description(
+    'switch tools off, review their changes, require approval',
+  );
   policy
     .command('show', { isDefault: true })
     .description('show every setting')

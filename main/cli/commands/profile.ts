@@ -1,9 +1,10 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Profile, ProfileInfo } from '../../contract/policy.ts';
 import { Failure } from '../../contract/problem.ts';
 import { BOARD } from '../../contract/product.ts';
 import { printJson, printTable, say } from '../output.ts';
 import type { Session } from '../session.ts';
+import { commaList } from './parsing.ts';
 
 interface Options {
   servers?: string[];
@@ -18,12 +19,8 @@ interface Options {
 
 type Draft = Pick<Profile, 'name'> & Partial<Profile>;
 
-const listOf = (text: string, earlier: string[] = []): string[] => [
-  ...new Set([...earlier, ...text.split(',').flatMap((item) => item.trim() || [])]),
-];
-
 function serverListOf(text: string, earlier?: string[]): string[] {
-  const servers = listOf(text, earlier);
+  const servers = commaList(text, earlier);
   if (servers.length === 0)
     throw new InvalidArgumentError(`Name at least one server, or \`${BOARD}\` for the board alone.`);
   return servers;
@@ -51,23 +48,42 @@ async function choicesOf(session: Session, mode: 'only' | 'except', names: strin
   }));
 }
 
+const serversOf = (choices: Profile['tools']): string[] => choices.map(({ server }) => server);
+
+const choicesIn = ({ tools = [] }: Draft, mode: 'only' | 'except'): Profile['tools'] =>
+  tools.filter((choice) => choice.mode === mode);
+
+/** The profile's servers, or null for all. `chosen` are those of the tools that `--tools` names. */
+function serversFor(before: Draft, options: Options, chosen: string[]): string[] | null {
+  const { servers: named, allServers } = options;
+  if (allServers) return null;
+  if (named) {
+    const outside = chosen.find((server) => server !== BOARD && !named.includes(server));
+    if (!outside) return named;
+    const message = `--tools names a tool of ${outside}, which --servers leaves out.`;
+    throw new Failure({ code: 'server-left-out', message, fix: `Add ${outside} to --servers.` });
+  }
+  if (chosen.length === 0) return before.servers ?? null;
+  // A server that was there for a few tools goes with them, or it would now offer all that it has.
+  const narrowed = serversOf(choicesIn(before, 'only'));
+  const whole = before.servers?.filter((server) => !narrowed.includes(server)) ?? [];
+  return [...new Set([...whole, ...chosen])];
+}
+
 async function withOptions(session: Session, before: Draft, options: Options): Promise<Draft> {
   const { board = before.board, readOnly = before.readOnly, search = before.search } = options;
-  const kept = (mode: string) => before.tools?.filter((choice) => choice.mode === mode) ?? [];
-  const only = options.tools ? await choicesOf(session, 'only', options.tools) : kept('only');
-  const except = options.except ? await choicesOf(session, 'except', options.except) : kept('except');
-  const direct = options.direct ? await findTools(session, options.direct) : before.direct;
-  // With --tools alone, nobody expects the other servers to come along.
-  const implied = options.tools?.length ? only.map(({ server }) => server) : null;
-  const servers = options.allServers ? null : (options.servers ?? before.servers ?? implied);
+  const only = options.tools && (await choicesOf(session, 'only', options.tools));
+  const except = options.except && (await choicesOf(session, 'except', options.except));
+  const direct = options.direct && (await findTools(session, options.direct));
+  const servers = serversFor(before, options, serversOf(only ?? []));
   return {
     name: before.name,
     servers: servers?.filter((server) => server !== BOARD) ?? null,
     board,
     readOnly,
     search,
-    tools: [...only, ...except],
-    direct,
+    tools: [...(only ?? choicesIn(before, 'only')), ...(except ?? choicesIn(before, 'except'))],
+    direct: direct ?? before.direct,
   };
 }
 
@@ -123,24 +139,31 @@ const withChoices = (command: Command): Command =>
   command
     .argument('<name>')
     .option('--servers <a,b>', 'only these servers, and the board', serverListOf)
-    .option('--tools <a__x,a__y>', 'of their servers, only these tools', listOf)
-    .option('--except <a__x,b__y>', 'leave out these tools', listOf)
+    .option('--tools <a__x,a__y>', 'of their servers, only these tools', commaList)
+    .option('--except <a__x,b__y>', 'leave out these tools', commaList)
     .option('--read-only', 'only tools that are marked read-only')
     .option('--search', 'list tool_search, tool_describe and tool_call in place of the tools')
-    .option('--direct <a__x,b__y>', 'keep these tools listed in search mode', listOf);
+    .option('--direct <a__x,b__y>', 'keep these tools listed in search mode', commaList);
 
 export function register(program: Command, session: Session): void {
   const profile = program.command('profile').description('choose what a token sees and may call');
   withChoices(profile.command('create').description('make a profile; by default it has every server'))
     .option('--no-board', 'leave out the task board')
-    .action((name: string, options: Options) => create(session, name, options));
-  withChoices(profile.command('edit').description('change the given settings of a profile'))
-    .option('--all-servers', 'every server, later ones too')
+    .action((name: string, options: Options, command: Command) => {
+      // An unset shell variable must not make a profile that allows everything.
+      if (options.tools?.length === 0) command.error('error: --tools needs at least one tool');
+      return create(session, name, options);
+    });
+  withChoices(profile.command('edit').description('change the given settings; a list replaces the old one'))
+    .addOption(new Option('--all-servers', 'every server, later ones too').conflicts('servers'))
     .option('--no-read-only', 'allow tools that write')
     .option('--no-search', 'list the tools directly')
     .option('--board', 'include the task board')
     .option('--no-board', 'leave out the task board')
-    .action((name: string, options: Options) => edit(session, name, options));
+    .action((name: string, options: Options, command: Command) => {
+      if (Object.keys(options).length === 0) command.error('error: give an option to change, such as --read-only');
+      return edit(session, name, options);
+    });
   profile
     .command('list')
     .description('show each profile with its tool count and estimated tokens')
