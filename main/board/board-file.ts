@@ -1,4 +1,4 @@
-import type { Action, BoardTool, Project, Task, TaskPage } from '../contract/board-task.ts';
+import type { Action, Actor, BoardTool, Project, Task, TaskPage } from '../contract/board-task.ts';
 import type { Json, JsonObject } from '../protocol/json.ts';
 import { closeDatabase, openDatabase, transaction } from '../store/database.ts';
 import { actions } from './actions.ts';
@@ -18,6 +18,12 @@ const PATCHBAY: Visitor = { ...PERSON, actor: { ...PERSON.actor, by: 'Patchbay' 
 const readers: { [Name in Action]: Field<Payload<Name>> } = payloads;
 
 type Found = TaskPage & { projects?: Project[]; note?: string };
+
+/** The name that an assignee filter stands for, or null for nobody. */
+function meantBy(assignee: string, caller: Actor): string | null {
+  if (nameKey(assignee) === 'none') return null;
+  return nameKey(assignee) === 'me' ? caller.by : assignee;
+}
 
 /** board.db while it is open. Every change is one transaction, so processes that share the file take turns. */
 export class BoardFile {
@@ -98,8 +104,7 @@ export class BoardFile {
       const note = 'No project has that id or name. Creating a task in it makes it.';
       return { tasks: [], nextCursor: null, projects: listProjects(sql), note };
     }
-    const word = nameKey(filter.assignee ?? '');
-    const assignee = word === 'none' ? null : word === 'me' ? actor.by : filter.assignee;
+    const assignee = filter.assignee && meantBy(filter.assignee, actor);
     const numbers = find(sql, { ...filter, projectId, assignee }, limit + 1, cursor);
     const cards = loadCards(sql, numbers.slice(0, limit));
     const last = numbers.length > limit ? cards.at(-1) : undefined;

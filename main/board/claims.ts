@@ -76,10 +76,8 @@ export const nextLapse = (sql: Sql): number =>
   sql.column<number | null>('SELECT min(expires) FROM claims')[0] ?? Number.POSITIVE_INFINITY;
 
 export function endLapsed(write: Write): void {
-  for (const number of write.sql.column<number>(
-    'SELECT task FROM claims WHERE expires <= ?',
-    Date.parse(write.act.at),
-  )) {
+  const lapsed = write.sql.column<number>('SELECT task FROM claims WHERE expires <= ?', Date.parse(write.act.at));
+  for (const number of lapsed) {
     const task = loadTask(write.sql, number);
     revise(write, task, unclaimed(task), [`ended the claim of ${task.claim?.act.by}, which had lapsed`]);
   }

@@ -64,16 +64,20 @@ async function readJson(file: string): Promise<Json> {
   }
 }
 
-/** The tasks, each after those that it depends on. */
-function inDependencyOrder(tasks: ListedTask[]): ListedTask[] {
-  const dependents = new Map<number, ListedTask[]>();
+function refuseTwins(tasks: ListedTask[]): void {
+  const numbers = new Set<number>();
   const uids = new Set<string>();
   for (const { id: number, uid } of tasks) {
-    if (number && dependents.has(number)) throw invalid(`Two tasks in the file have the id ${idOf(number)}.`);
+    if (number && numbers.has(number)) throw invalid(`Two tasks in the file have the id ${idOf(number)}.`);
     if (uid && uids.has(uid)) throw invalid(`Two tasks in the file have the uid ${uid}. Remove it from the copy.`);
-    if (number) dependents.set(number, []);
+    if (number) numbers.add(number);
     if (uid) uids.add(uid);
   }
+}
+
+/** The tasks, each after those that it depends on. */
+function inDependencyOrder(tasks: ListedTask[]): ListedTask[] {
+  const dependents = new Map<number | undefined, ListedTask[]>(tasks.map((task) => [task.id, []]));
   const waiting = new Map(tasks.map((task) => [task, task.dependsOn?.length ?? 0]));
   for (const [at, task] of tasks.entries()) {
     for (const needed of task.dependsOn ?? []) {
@@ -83,8 +87,9 @@ function inDependencyOrder(tasks: ListedTask[]): ListedTask[] {
     }
   }
   const ordered = tasks.filter((task) => waiting.get(task) === 0);
+  // The loop also visits the tasks that it appends.
   for (const placed of ordered) {
-    for (const task of dependents.get(placed.id ?? 0) ?? []) {
+    for (const task of dependents.get(placed.id) ?? []) {
       waiting.set(task, (waiting.get(task) ?? 0) - 1);
       if (waiting.get(task) === 0) ordered.push(task);
     }
@@ -110,5 +115,6 @@ export async function readImport(file: string) {
     tasks.push(task);
     if (at % 1000 === 999) await setImmediate();
   }
+  refuseTwins(tasks);
   return { projects, tasks, ordered: inDependencyOrder(tasks) };
 }

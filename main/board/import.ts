@@ -5,7 +5,7 @@ import type { Act } from '../contract/board-task.ts';
 import type { BoardFile } from './board-file.ts';
 import { type ListedTask, readImport } from './import-file.ts';
 import { DEFAULT_CLAIM_MINUTES } from './inputs.ts';
-import { ensureProject, findProject, renameProject } from './projects.ts';
+import { ensureProject, findProject, isFreeFor, renameProject } from './projects.ts';
 import { newRecord, type TaskRecord } from './record.ts';
 import { byPlace } from './search-index.ts';
 import type { Sql } from './sql.ts';
@@ -19,9 +19,11 @@ const BATCH = 200;
 /** An id above this is not kept, so that no file can use up the board's numbers. */
 const HIGHEST_KEPT = 99_999_999;
 
+/** A task of the file, and its place on the board. */
 interface Seat {
   listed: ListedTask;
   uid: string;
+  /** Zero for a new task until `reserveNumbers` has run. */
   number: number;
   /** The board has this task already. */
   known: boolean;
@@ -41,8 +43,8 @@ async function seatsOf(sql: Sql, tasks: ListedTask[]): Promise<Seat[]> {
   for (const listed of tasks) {
     const uid = listed.uid ?? uidOf(listed);
     const number = numberOfUid(sql, uid);
-    if (seats.push({ listed, uid, number: number ?? 0, known: number !== undefined }) % 1000 === 0)
-      await setImmediate();
+    seats.push({ listed, uid, number: number ?? 0, known: number !== undefined });
+    if (seats.length % 1000 === 0) await setImmediate();
   }
   return seats;
 }
@@ -104,6 +106,15 @@ function insert(write: Write, { listed, uid, number }: Seat, numbers: Map<number
   return task;
 }
 
+/** A project that the board has keeps its name, and no name is taken from another project. */
+function addProjects(sql: Sql, projects: { id: string; name?: string }[]): void {
+  const fresh = projects.filter(({ id }) => !findProject(sql, id));
+  const added = fresh.map(({ id, name }) => ({ id: ensureProject(sql, id), name }));
+  for (const { id, name } of added) {
+    if (name && isFreeFor(sql, id, name)) renameProject(sql, id, name);
+  }
+}
+
 /**
  * Adds the file's tasks, and changes none that the board has. A file with a fault adds nothing.
  * An import that was cut short is completed by running it again. Two must not run at once.
@@ -112,10 +123,7 @@ export async function importBoard(board: BoardFile, file: string): Promise<Impor
   const { projects, tasks, ordered } = await readImport(file);
   const seats = await seatsOf(board.sql, tasks);
   board.write(PERSON, ({ sql }) => {
-    const fresh = projects
-      .filter(({ id }) => !findProject(sql, id))
-      .map(({ id, name }) => ({ id: ensureProject(sql, id), name }));
-    for (const { id, name } of fresh) if (name && (findProject(sql, name) ?? id) === id) renameProject(sql, id, name);
+    addProjects(sql, projects);
     for (const named of new Set(tasks.map(({ projectId }) => projectId))) ensureProject(sql, named);
     reserveNumbers(sql, seats);
   });

@@ -33,9 +33,12 @@ export function ensureProject(sql: Sql, named: string): string {
   return named;
 }
 
+/** Whether no other project has this as its id or name. */
+export const isFreeFor = (sql: Sql, id: string, name: string): boolean => (findProject(sql, name) ?? id) === id;
+
 /** The id stays, since agents have it in their instructions and would make the project anew. */
 export function renameProject(sql: Sql, id: string, name: string): void {
-  if ((findProject(sql, name) ?? id) !== id) {
+  if (!isFreeFor(sql, id, name)) {
     throw new Refusal('INVALID_INPUT', `Another project goes by ${quoted(name)}. Choose a different name.`);
   }
   sql.run('UPDATE projects SET name = ?, name_key = ? WHERE id = ?', name, nameKey(name), id);

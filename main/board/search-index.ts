@@ -22,10 +22,12 @@ export interface Search {
 }
 
 const NUMBER_BITS = 30;
+/** A rank has the rest of a row id's 63 bits, which is room for a time in seconds. */
+const LAST_RANK = 2 ** (63 - NUMBER_BITS) - 1;
 
 /** Open tasks by priority and then age; after them closed ones, latest first. The low bits are the task's number. */
 function placeOf({ number, status, priority, updatedAt }: Card): bigint {
-  const rank = isOpen(status) ? PRIORITIES.indexOf(priority) : 2 ** 33 - 1 - Math.floor(Date.parse(updatedAt) / 1000);
+  const rank = isOpen(status) ? PRIORITIES.indexOf(priority) : LAST_RANK - Math.floor(Date.parse(updatedAt) / 1000);
   return (BigInt(rank) << BigInt(NUMBER_BITS)) | BigInt(number);
 }
 
@@ -58,6 +60,7 @@ export const cursorAfter = (card: Card): string => `c${placeOf(card).toString(16
 
 function placeAt(cursor: string | undefined): bigint {
   if (!cursor) return 0n;
+  // At most 63 bits, or SQLite could not take it.
   if (/^c[0-7]?[\da-f]{1,15}$/.test(cursor)) return BigInt(`0x${cursor.slice(1)}`);
   throw new Refusal('INVALID_INPUT', `${quoted(cursor)} is not a cursor. Pass a search's nextCursor, or leave it out.`);
 }

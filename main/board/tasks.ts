@@ -58,14 +58,19 @@ export const dependentsOf = (sql: Sql, number: number): number[] =>
   sql.column('SELECT task FROM dependencies WHERE needs = ? ORDER BY task', number);
 
 type EntryKind = 'comments' | 'history';
+/** As SQLite reads a `LIMIT`. */
+const NO_LIMIT = -1;
 
 /** The latest entries, oldest first. */
-export const entriesOf = <Kind extends EntryKind>(sql: Sql, number: number, kind: Kind, most = -1): Task[Kind] =>
-  JSON.parse(
-    `[${sql
-      .column('SELECT entry FROM entries WHERE task = ? AND kind = ? ORDER BY rowid DESC LIMIT ?', number, kind, most)
-      .reverse()}]`,
+export function entriesOf<Kind extends EntryKind>(sql: Sql, number: number, kind: Kind, most = NO_LIMIT): Task[Kind] {
+  const latestFirst = sql.column<string>(
+    'SELECT entry FROM entries WHERE task = ? AND kind = ? ORDER BY rowid DESC LIMIT ?',
+    number,
+    kind,
+    most,
   );
+  return JSON.parse(`[${latestFirst.reverse().join(',')}]`);
+}
 
 export const addEntry = <Kind extends EntryKind>(sql: Sql, number: number, kind: Kind, entry: Task[Kind][number]) =>
   sql.run('INSERT INTO entries VALUES (?, ?, ?)', number, kind, JSON.stringify(entry));

@@ -25,6 +25,9 @@ export function styleOf({ server, client, era }: Omit<Audience, 'profile'>): Sty
   return { merged, era, quirks, key: merged ? `${era} ${Object.values(quirks)}` : era };
 }
 
+const asksAlike = (a: Audience, b: Audience): boolean =>
+  a.server === b.server && a.profile === b.profile && a.era === b.era;
+
 /** What agents see and may call: every server's lists, under the user's profiles, switches and pins. */
 export class Catalog extends EventEmitter<{ change: [] }> {
   /** For definitions on their way to the disk or the window. Agents get them untouched. */
@@ -58,9 +61,7 @@ export class Catalog extends EventEmitter<{ change: [] }> {
   view(audience: Audience): View {
     // Every call asks, and a client mostly asks as it did before.
     const last = this.#lastViews.get(audience.client);
-    const { server, profile, era } = audience;
-    if (last && last.audience.server === server && last.audience.profile === profile && last.audience.era === era)
-      return last.view;
+    if (last && asksAlike(last.audience, audience)) return last.view;
     if (this.#lastViews.size >= MOST_CLIENTS) this.#lastViews.clear();
     const view = this.#viewFor(audience);
     this.#lastViews.set(audience.client, { audience, view });
@@ -74,7 +75,9 @@ export class Catalog extends EventEmitter<{ change: [] }> {
     if (server !== undefined && !(offer && allowsServer(profile, server))) return emptyView();
     const style = styleOf(audience);
     const views = cached(this.#views, server, () => new Map());
-    return cached(views, `${style.key}/${profile === NOTHING}/${profile.name}`, () => {
+    // EVERYTHING and NOTHING both have an empty name.
+    const key = `${style.key}/${profile === NOTHING}/${profile.name}`;
+    return cached(views, key, () => {
       if (offer) return serverView(offer, style, profile);
       const memory = cached(this.#memories, profile.name, () => new Map());
       return mergedView(this.offersFor(profile), style, profile, memory);

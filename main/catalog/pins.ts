@@ -20,6 +20,7 @@ export interface Drift {
 /** Definitions as JSON text, by tool, in the order in which they were first seen. */
 type PinSet = ReadonlyMap<string, string>;
 
+/** True unless the new invisible characters are some of the old ones, in their order. */
 function addsInvisible(before: JsonObject | undefined, after: JsonObject): boolean {
   const allowed = invisibleIn(before);
   let from = 0;

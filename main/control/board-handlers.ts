@@ -19,15 +19,18 @@ interface Deps {
 }
 
 /** The three tools cannot list labels and assignees, so another server's are those on a page of its tasks. */
-const facetsIn = (tasks: TaskSummary[]): Facets => ({
-  labels: [...new Set(tasks.flatMap(({ labels }) => labels))].sort(),
-  assignees: [...new Map(tasks.flatMap(({ assignee, assigneeHue }) => (assignee ? [[assignee, assigneeHue]] : [])))]
-    .map(([name, hue]) => ({ name, hue: hue ?? hueOf(name) }))
-    .sort((a, b) => a.name.localeCompare(b.name)),
-});
+function facetsIn(tasks: TaskSummary[]): Facets {
+  const hues = new Map<string, number>();
+  for (const { assignee, assigneeHue } of tasks) if (assignee) hues.set(assignee, assigneeHue ?? hueOf(assignee));
+  return {
+    labels: [...new Set(tasks.flatMap(({ labels }) => labels))].sort(),
+    assignees: [...hues].map(([name, hue]) => ({ name, hue })).sort((a, b) => a.name.localeCompare(b.name)),
+  };
+}
 
 /** The person uses the same three tools as the agents, on the local board or on a server's. */
 export function boardHandlers({ board, remote }: Deps): Handlers<typeof boardCalls> {
+  /** Imports take turns, or two of one file would each add its tasks. */
   let imports: Promise<unknown> = Promise.resolve();
 
   async function ask(server: string | undefined, tool: BoardTool, args: JsonObject): Promise<Reply> {

@@ -75,9 +75,9 @@ export function policyHandlers({ catalog, approvals, agents }: Dependencies): Ha
     'policy.list': () => catalog.policies(),
     'policy.get': ({ server }) => catalog.policy(server),
     'policy.switch'({ server, tools, enabled }) {
-      const off = new Set(catalog.policy(server).off);
-      for (const tool of tools) off[enabled ? 'delete' : 'add'](tool);
-      catalog.setPolicy(server, { off: [...off] });
+      const before = catalog.policy(server).off;
+      const off = enabled ? before.filter((tool) => !tools.includes(tool)) : [...new Set([...before, ...tools])];
+      catalog.setPolicy(server, { off });
     },
     'policy.describe'({ server, tool, text }) {
       const others = catalog.policy(server).descriptions.filter((other) => other.tool !== tool);

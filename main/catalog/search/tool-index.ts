@@ -72,18 +72,16 @@ export async function indexTools(tools: readonly ShownTool[]): Promise<ToolIndex
     search(request, limit) {
       const steps = stepsOf(request, (term) => vocabulary.postings.has(term));
       const whole = scoresFor(new Set(steps.flat()), vocabulary);
-      const ranked = steps
-        .flatMap((step) =>
-          leaders(steps.length > 1 ? scoresFor(step, vocabulary) : whole, whole, limit).map(
-            ({ tool, score }, rank) => ({
-              tool,
-              claim: score * NEXT_CLAIM ** rank,
-            }),
-          ),
-        )
-        .sort((a, b) => b.claim - a.claim)
-        .flatMap(({ tool }) => tools[tool] ?? []);
-      return [...new Set([...(byName.get(request.trim()) ?? []), ...ranked])].slice(0, limit);
+      const claims = steps.flatMap((step) => {
+        const scores = steps.length > 1 ? scoresFor(step, vocabulary) : whole;
+        return leaders(scores, whole, limit).map(({ tool, score }, rank) => ({
+          tool,
+          claim: score * NEXT_CLAIM ** rank,
+        }));
+      });
+      const ranked = claims.sort((a, b) => b.claim - a.claim).flatMap(({ tool }) => tools[tool] ?? []);
+      const named = byName.get(request.trim()) ?? [];
+      return [...new Set([...named, ...ranked])].slice(0, limit);
     },
   };
 }

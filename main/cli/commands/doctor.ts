@@ -30,9 +30,8 @@ function troublesOf({ problem, diagnostics, servers }: Overview): Finding[] {
 /** One entry for each cause, with the tools that it concerns, the worst first. */
 function printFindings(findings: Finding[]): void {
   const causes = new Map<string, string[]>();
-  for (const { severity, message, tool } of findings.toSorted(
-    (a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity),
-  )) {
+  const worstFirst = findings.toSorted((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity));
+  for (const { severity, message, tool } of worstFirst) {
     const line = `${severity.padEnd(7)}  ${message.replace(/\s+/g, ' ')}`;
     const tools = causes.get(line) ?? [];
     if (tool !== null) tools.push(tool.replace(/\s+/g, ' '));

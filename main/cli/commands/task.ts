@@ -30,7 +30,9 @@ async function search(session: Session, words: string[], options: ListOptions): 
     const size = Math.min(100, limit - tasks.length);
     const page = await session.call('board.search', { server, filter: { ...filter, limit: size, cursor } });
     tasks.push(...page.tasks);
-    cursor = page.tasks.length > 0 && page.nextCursor !== cursor ? (page.nextCursor ?? undefined) : undefined;
+    // Another server's board might hand out cursors for ever.
+    if (page.tasks.length === 0 || page.nextCursor === cursor) break;
+    cursor = page.nextCursor ?? undefined;
   } while (cursor && tasks.length < limit);
   return tasks;
 }
