@@ -47,6 +47,16 @@ test('with a gateway running its window hears of each change, and an export roun
   expect(await elsewhere('export')).toBe(text);
 });
 
+test("a team's board is reached with no gateway running, also the first time", async () => {
+  const team = await startGateway();
+  const headers = { Authorization: `Bearer ${team.token}` };
+  const task = taskCommand(
+    createHome({ servers: [{ name: 'team', transport: 'http', url: `${team.url}/board`, headers }] }),
+  );
+  expect(await task('create shop Login --server team')).toBe('T-1\n');
+  expect(await team.control('board.get', { id: 'T-1' })).toMatchObject({ title: 'Login' });
+});
+
 test('a failure exits 1 and bad usage 2, each with its reason', async () => {
   const { cli } = createHome();
   await cli(['task', 'create', 'shop', 'Login']);
@@ -55,6 +65,7 @@ test('a failure exits 1 and bad usage 2, each with its reason', async () => {
     ['show T-9', 1, 'There is no task T-9'],
     ['import missing.json', 1, 'Cannot read missing.json'],
     ['export missing/board.json', 1, 'Cannot write missing/board.json'],
+    ['list --server taem', 1, 'No server is named taem'],
     ['list --project shpo', 1, 'There is no project shpo'],
     ['move T-1 finished', 2, 'in_progress'],
     ['edit T-1', 2, '--title'],

@@ -52,6 +52,11 @@ async function checkProject(session: Session, { server, project }: ListOptions):
 
 export function register(program: Command, session: Session): void {
   const task = program.command('task').description('Work with the task board');
+  task.hook('preAction', async (_task, command) => {
+    const { server } = command.opts<BoardOptions>();
+    // With no gateway running, a server is not known to be a board until it has been asked for its tools.
+    if (server !== undefined) await session.call('catalog.tools', { server });
+  });
 
   boardCommand(task, 'list [words...]', 'List open tasks, or those that match')
     .option('-p, --project <name>', 'only this project')
