@@ -1,4 +1,4 @@
-// Checks names, schemas, search and token figures on public tool lists: node scripts/check-catalog.js FOLDER
+// Checks names, schemas, search and token figures on public tool lists: npm run check:catalog -- FOLDER
 // docs/policy.md says what the folder holds.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -13,7 +13,7 @@ const MOST_SEARCH_TOKENS = 500;
 
 const [folder] = process.argv.slice(2);
 if (!folder) {
-  console.error('Usage: node scripts/check-catalog.js FOLDER');
+  console.error('Usage: npm run check:catalog -- FOLDER');
   process.exit(2);
 }
 const { readRows, sampleCatalog } = await importTypeScript(new URL('bench/sample-catalog.ts', import.meta.url));

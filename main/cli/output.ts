@@ -1,7 +1,7 @@
 import { stringifyJson } from '../protocol/json.ts';
 
 /** Text from servers and agents must not steer the terminal. */
-const printable = (text: string): string => text.replace(/(?![\n\t])\p{Cc}/gu, '\uFFFD');
+const printable = (text: string): string => text.replaceAll('\r\n', '\n').replace(/(?![\n\t])\p{Cc}/gu, '\uFFFD');
 
 /** Data, on stdout. */
 export const print = (text: string): void => void process.stdout.write(`${printable(text)}\n`);

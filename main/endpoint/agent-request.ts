@@ -91,14 +91,13 @@ export class AgentRequest implements Exchange {
     ended: (request: AgentRequest) => void,
   ): Promise<void> {
     const { agent } = this.#setting;
-    agent.callsInFlight++;
+    agent.requests.add(this);
     this.#ended = ended;
-    if (agent.callsInFlight > limits.callsPerToken) {
+    if (agent.requests.size > limits.callsPerToken) {
       const message = `This token is over the limit of ${limits.callsPerToken} calls in flight. The call did not run.`;
       return this.#fail(new RpcError(ERROR.gateway, message, { code: 'too-many-calls' }), 429);
     }
     if (this.method === 'tools/call') agent.calls++;
-    agent.keepAlives.add(this);
     try {
       const result = await work(this);
       const head = `{"jsonrpc":"2.0","id":${typeof this.id === 'number' ? this.id : stringifyJson(this.id)},"result":`;
@@ -159,8 +158,7 @@ export class AgentRequest implements Exchange {
   #end(): boolean {
     if (!this.open) return false;
     this.open = false;
-    this.#setting.agent.keepAlives.remove(this);
-    this.#setting.agent.callsInFlight--;
+    this.#setting.agent.requests.delete(this);
     this.#ended?.(this);
     return true;
   }

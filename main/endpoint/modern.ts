@@ -1,6 +1,7 @@
 import { limits } from '../contract/limits.ts';
 import { BRIDGE_HEADER } from '../contract/product.ts';
 import type { Caller } from '../protocol/caller.ts';
+import { InFlight } from '../protocol/in-flight.ts';
 import { type JsonObject, objectOf, stringifyJson, stringOf } from '../protocol/json.ts';
 import { ERROR, RpcError } from '../protocol/messages.ts';
 import { META, MODERN_REVISION } from '../protocol/revisions.ts';
@@ -49,7 +50,7 @@ class StatelessSetting implements Setting {
 
 /** Serves the stateless generation. */
 export class ModernFront {
-  readonly #requests = new Map<AgentRequest, Agent>();
+  readonly #requests = new InFlight<AgentRequest, { request: AgentRequest; agent: Agent }>();
   readonly #listens = new Set<Listen>();
 
   constructor(
@@ -68,7 +69,7 @@ export class ModernFront {
     if (incoming.method === 'subscriptions/listen') return this.#listen(visit, setting, incoming);
 
     const request = new AgentRequest(incoming, setting, replyTo(visit, setting.caller.client));
-    this.#requests.set(request, agent);
+    this.#requests.set(request, { request, agent });
     response.on('close', () => request.cancel());
     void request.serve(this.#answer, () => this.#requests.delete(request));
   }
@@ -83,7 +84,7 @@ export class ModernFront {
   }
 
   end(whose: (agent: Agent) => boolean, reason: string, forGood: boolean): void {
-    for (const [request, agent] of this.#requests) if (whose(agent)) request.cancel(reason);
+    for (const { request, agent } of this.#requests.all) if (whose(agent)) request.cancel(reason);
     for (const listen of this.#listens) {
       if (!whose(listen.setting.agent)) continue;
       if (forGood) listen.complete();

@@ -1,5 +1,6 @@
 import type { Caller } from '../protocol/caller.ts';
 import { IDENTITY } from '../protocol/identity.ts';
+import { InFlight } from '../protocol/in-flight.ts';
 import { type JsonObject, objectOf, stringifyJson, stringOf } from '../protocol/json.ts';
 import { ERROR, notification, RpcError, severityOf } from '../protocol/messages.ts';
 import { LEGACY_REVISIONS, NEWEST_LEGACY_REVISION } from '../protocol/revisions.ts';
@@ -19,7 +20,7 @@ export class Session implements Setting {
   logLevel: string | undefined;
   usedAt = Date.now();
   readonly follower: Follower;
-  readonly #requests = new Set<AgentRequest>();
+  readonly #requests = new InFlight<AgentRequest>();
   readonly #questions = new OpenQuestions();
   #streams: EventStream[] = [];
 
@@ -58,7 +59,7 @@ export class Session implements Setting {
 
   serve(incoming: Incoming, reply: Reply): AgentRequest {
     const request = new AgentRequest(incoming, this, reply);
-    this.#requests.add(request);
+    this.#requests.set(request, request);
     void request.serve(this.#answer, this.#forget);
     return request;
   }
@@ -70,7 +71,7 @@ export class Session implements Setting {
     // Without a session, the id could be that of another window's request.
     else if (message.method === 'notifications/cancelled' && this.greeting) {
       const id = stringifyJson(objectOf(message.params).requestId);
-      for (const request of this.#requests) if (stringifyJson(request.id) === id) request.cancel();
+      for (const request of this.#requests.all) if (stringifyJson(request.id) === id) request.cancel();
     }
   }
 
@@ -99,7 +100,7 @@ export class Session implements Setting {
   }
 
   close(reason: string): void {
-    for (const request of this.#requests) request.cancel(reason);
+    for (const request of this.#requests.all) request.cancel(reason);
     for (const stream of this.#streams) stream.end();
     this.#questions.refuseAll();
     this.follower.close();

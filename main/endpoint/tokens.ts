@@ -2,8 +2,8 @@ import { hash, randomBytes } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { Failure } from '../contract/problem.ts';
 import type { AgentInfo } from '../contract/tokens.ts';
-import { Alarm } from '../protocol/alarm.ts';
 import type { Collection, Store } from '../store/store.ts';
+import { OpenRequests } from './open-requests.ts';
 
 type SavedAgent = Omit<AgentInfo, 'name' | 'connected'> & { hash: string };
 
@@ -11,8 +11,7 @@ type SavedAgent = Omit<AgentInfo, 'name' | 'connected'> & { hash: string };
 export interface Agent extends SavedAgent {
   name: string;
   openStreams: number;
-  callsInFlight: number;
-  keepAlives: Alarm;
+  requests: OpenRequests;
   revoked?: boolean;
 }
 
@@ -153,8 +152,7 @@ export class Tokens extends EventEmitter<TokenEvents> {
       this.emit('revoked', agent);
     }
     for (const [key, record] of saved) {
-      if (!this.#byHash.has(key))
-        this.#byHash.set(key, { ...record, openStreams: 0, callsInFlight: 0, keepAlives: new Alarm() });
+      if (!this.#byHash.has(key)) this.#byHash.set(key, { ...record, openStreams: 0, requests: new OpenRequests() });
     }
   }
 }

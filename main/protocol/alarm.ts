@@ -1,4 +1,4 @@
-interface Sleeper {
+export interface Sleeper {
   /** In the time of `performance.now()`. It may be put off at any moment. */
   dueAt: number;
   wake(): void;
@@ -9,20 +9,12 @@ interface Sleeper {
  * each a change to the event loop's schedule, twice.
  */
 export class Alarm {
-  readonly #sleepers = new Set<Sleeper>();
   #timer: NodeJS.Timeout | undefined;
   #ringsAt = Infinity;
 
-  add(sleeper: Sleeper): void {
-    this.#sleepers.add(sleeper);
-    this.#ringBy(sleeper.dueAt);
-  }
+  constructor(readonly sleepers: () => Sleeper[]) {}
 
-  remove(sleeper: Sleeper): void {
-    this.#sleepers.delete(sleeper);
-  }
-
-  #ringBy(time: number): void {
+  ringBy(time: number): void {
     if (time >= this.#ringsAt) return;
     clearTimeout(this.#timer);
     this.#ringsAt = time;
@@ -32,7 +24,7 @@ export class Alarm {
   #ring(): void {
     this.#ringsAt = Infinity;
     const now = performance.now();
-    for (const sleeper of [...this.#sleepers]) if (sleeper.dueAt <= now) sleeper.wake();
-    for (const { dueAt } of this.#sleepers) this.#ringBy(dueAt);
+    for (const sleeper of this.sleepers()) if (sleeper.dueAt <= now) sleeper.wake();
+    for (const { dueAt } of this.sleepers()) this.ringBy(dueAt);
   }
 }

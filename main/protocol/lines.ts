@@ -39,8 +39,11 @@ export function readLines({ limit, encoding = 'utf8', line, overflow }: LineOpti
     feed(chunk) {
       let from = 0;
       for (let at = chunk.indexOf(10); at >= 0; at = chunk.indexOf(10, from)) {
-        keep(chunk.subarray(from, at));
-        end();
+        if (size === 0 && at > from && at - from <= limit) line(chunk.toString(encoding, from, at));
+        else {
+          keep(chunk.subarray(from, at));
+          end();
+        }
         from = at + 1;
       }
       if (from < chunk.length) keep(chunk.subarray(from));

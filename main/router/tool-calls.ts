@@ -63,7 +63,8 @@ export class ToolCalls {
     }
     if (route.kind === 'server') return this.#callServer(exchange, name, route, params, subject);
 
-    const { name: inner, arguments: innerArgs = {}, ...unknown } = objectOf(args);
+    const { name: inner, arguments: given, ...unknown } = objectOf(args);
+    const innerArgs = given ?? {};
     const isWellFormed = typeof inner === 'string' && inner !== name && isObject(innerArgs);
     // Gemini CLI adds this to every tool's arguments.
     const strays = Object.keys(unknown).filter((key) => key !== 'wait_for_previous');

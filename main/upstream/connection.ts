@@ -1,6 +1,7 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Problem } from '../contract/problem.ts';
 import { Alarm } from '../protocol/alarm.ts';
+import { InFlight } from '../protocol/in-flight.ts';
 import { isObject, type Json, type JsonObject, numberOf, objectOf, parseJson } from '../protocol/json.ts';
 import { errorReply, type Id, isId, methodNotFound, notification, RpcError, withMeta } from '../protocol/messages.ts';
 import type { Party } from './party.ts';
@@ -34,11 +35,11 @@ export class Connection {
   readonly transport: Transport;
   /** When the server last said anything. */
   heardAt = Date.now();
-  readonly #pending = new Map<number, PendingRequest>();
+  readonly #pending = new InFlight<number, PendingRequest>();
   /** Given up but never answered: the server may still ask on their behalf. */
   readonly #abandoned = new Map<number, Party['owner']>();
   readonly #questions = new Questions((message) => this.transport.post(message));
-  readonly #deadlines = new Alarm();
+  readonly #deadlines = new Alarm(() => this.#pending.all);
   #lastId = 0;
   #drained: (() => void) | undefined;
   #closing: Promise<void> | undefined;
@@ -52,8 +53,7 @@ export class Connection {
 
   /** When the oldest of agents' requests under way was sent. Infinity when there is none. */
   get busySince(): number {
-    for (const request of this.#pending.values()) if (request.party) return request.startedAt;
-    return Infinity;
+    return this.#pending.all.find(({ party }) => party)?.startedAt ?? Infinity;
   }
 
   request(outgoing: Outgoing): Promise<JsonObject> {
@@ -63,7 +63,7 @@ export class Connection {
       const id = ++this.#lastId;
       const request = new PendingRequest(id, outgoing, resolve, reject, this.#ended);
       this.#pending.set(id, request);
-      this.#deadlines.add(request);
+      this.#deadlines.ringBy(request.dueAt);
       // Callers choose their progress tokens freely, so two may have chosen the same.
       const wantsProgress = objectOf(outgoing.params._meta).progressToken !== undefined;
       const params = wantsProgress ? withMeta(outgoing.params, { progressToken: id }) : outgoing.params;
@@ -96,13 +96,12 @@ export class Connection {
     this.#closing = Promise.resolve().then(() => this.transport.close());
     this.#questions.withdrawAll();
     const failure = new LinkFailure(problem, { mayHaveRun: true, connection: 'lost' });
-    for (const request of this.#pending.values()) request.fail(failure);
+    for (const request of this.#pending.all) request.fail(failure);
     return this.#closing;
   }
 
   readonly #ended = (request: PendingRequest, abandoned: boolean): void => {
     this.#pending.delete(request.id);
-    this.#deadlines.remove(request);
     this.transport.release(request.id);
     if (this.#drained && this.busySince === Infinity) this.#drained();
     if (!abandoned || this.#closing || request.method === 'initialize') return;
@@ -192,7 +191,7 @@ export class Connection {
    * that request's. Otherwise nothing on the wire tells, and a guess could show one agent another's prompt.
    */
   #requestsBehind(origin: number | undefined): PendingRequest[] {
-    const candidates = origin === undefined ? [...this.#pending.values()] : [this.#pending.get(origin)];
+    const candidates = origin === undefined ? this.#pending.all : [this.#pending.get(origin)];
     const requests = candidates.filter((request): request is PendingRequest => request?.party !== undefined);
     if (origin !== undefined || this.events.sole?.oneWindow) return requests;
     const owners = new Set([...requests.map(({ party }) => party?.owner), ...this.#abandoned.values()]);

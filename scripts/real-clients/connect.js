@@ -19,7 +19,7 @@ import { startUpstream } from './upstream.js';
 const AGENTS = ['claude-code', 'codex', 'gemini-cli', 'opencode'];
 const CLI = fileURLToPath(new URL('../../out/cli/patchbay.js', import.meta.url));
 
-const { only } = new Command('node scripts/real-clients/connect.js')
+const { only } = new Command('npm run real-clients:connect --')
   .addOption(new Option('--only <clients...>', 'the clients to run').choices(AGENTS).default(AGENTS))
   .parse()
   .opts();

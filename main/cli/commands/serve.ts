@@ -1,4 +1,5 @@
 import { resolve } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Overview } from '../../contract/servers.ts';
 import { startGateway } from '../../gateway.ts';
@@ -37,6 +38,8 @@ export function register(program: Command): void {
       const ending = endRequested();
       const configFile = options.config && resolve(options.config);
       const gateway = await startGateway({ ...installation(), configFile, port: options.port, requirePort: true });
+      // A call's garbage is small and dies young, yet V8 would in time grow its young generation to 128 MB.
+      setFlagsFromString('--semi-space-growth-factor=1');
       // One fault must not take every agent's servers down with it.
       process.on('uncaughtException', (error) => say(gateway.reportFault(error)));
       try {

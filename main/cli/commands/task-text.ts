@@ -48,6 +48,5 @@ export function taskText(task: Task): string {
     ),
   ]
     .filter(Boolean)
-    .join('\n\n')
-    .replaceAll('\r\n', '\n');
+    .join('\n\n');
 }

@@ -1,4 +1,5 @@
 import type { Problem } from '../../contract/problem.ts';
+import { InFlight } from '../../protocol/in-flight.ts';
 import { type JsonObject, objectOf, stringifyJson } from '../../protocol/json.ts';
 import { ERROR, headerNameOf } from '../../protocol/messages.ts';
 import { encodeHeaderValue } from '../../protocol/param-headers.ts';
@@ -44,7 +45,7 @@ function modernHeaders({ method, params }: JsonObject, extra: Delivery['headers'
 /** Streamable HTTP, in both generations. */
 export class HttpTransport implements Transport {
   readonly kind = 'http';
-  readonly #open = new Map<number, OpenRequest>();
+  readonly #open = new InFlight<number, OpenRequest>();
   readonly #session: Record<string, string> = {};
   #standing: StandingStream | undefined;
   #reading: number | undefined;
@@ -106,7 +107,7 @@ export class HttpTransport implements Transport {
     let accepted = false;
     const interrupted = (problem: Problem) => {
       clearTimeout(open.timer);
-      if (!this.#open.has(delivery.id)) return;
+      if (!this.#open.get(delivery.id)) return;
       const { lastEventId } = open;
       if (delivery.era === 'modern' || !lastEventId || open.fruitless++ >= FRUITLESS_RESUMES) {
         delivery.fail(new LinkFailure(problem, { mayHaveRun: true, connection: 'suspect' }));

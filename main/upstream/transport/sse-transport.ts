@@ -1,4 +1,5 @@
 import type { Problem } from '../../contract/problem.ts';
+import { InFlight } from '../../protocol/in-flight.ts';
 import { type JsonObject, stringifyJson } from '../../protocol/json.ts';
 import type { HttpRequest } from '../network/exchange.ts';
 import type { Exchange, Remote } from './remote.ts';
@@ -29,7 +30,7 @@ export class SseTransport implements Transport {
   /** Settles once the address is known. */
   readonly opened: Promise<void>;
   readonly #stream: Exchange;
-  readonly #open = new Map<number, { delivery: Delivery; accepted: boolean }>();
+  readonly #open = new InFlight<number, { delivery: Delivery; accepted: boolean }>();
   readonly #headers: Record<string, string> = { 'content-type': 'application/json' };
   #endpoint: URL;
   /** Behind a path prefix, a server announces an address that lacks it. Tried once, on a first 404. */
@@ -138,7 +139,7 @@ export class SseTransport implements Transport {
     this.#stream.abort();
     this.events.lost(problem);
     const failOpen = (all: boolean) => {
-      for (const { delivery, accepted } of this.#open.values()) {
+      for (const { delivery, accepted } of this.#open.all) {
         if (all || accepted) delivery.fail(new LinkFailure(problem, { mayHaveRun: true, connection: 'lost' }));
       }
     };

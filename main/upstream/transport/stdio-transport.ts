@@ -2,9 +2,11 @@ import type { StdioSpec } from '../../config/server-plan.ts';
 import type { LogLine } from '../../contract/activity.ts';
 import { limits } from '../../contract/limits.ts';
 import type { Problem } from '../../contract/problem.ts';
+import { InFlight } from '../../protocol/in-flight.ts';
 import { type JsonObject, stringifyJson } from '../../protocol/json.ts';
 import { readLines } from '../../protocol/lines.ts';
 import type { Child } from '../process/children.ts';
+import { Outbox } from './outbox.ts';
 import { tolerantReader } from './stray-json.ts';
 import { type Delivery, LinkFailure, type Transport, type TransportEvents, tooLarge } from './transport.ts';
 
@@ -29,8 +31,9 @@ interface StdioOptions {
 
 export class StdioTransport implements Transport {
   readonly kind = 'stdio';
-  readonly #open = new Map<number, Delivery>();
+  readonly #open = new InFlight<number, Delivery>();
   readonly #stderrTail: string[] = [];
+  readonly #outbox: Outbox;
   #gone = false;
 
   constructor(readonly options: StdioOptions) {
@@ -53,8 +56,9 @@ export class StdioTransport implements Transport {
     });
     child.process.stdout.on('data', stdout.feed);
     child.process.stderr.on('data', stderr.feed);
-    // Each write reports its own failure.
-    child.process.stdin.on('error', () => {});
+    this.#outbox = new Outbox(child.process.stdin, spec.encoding, (ids, mayHaveRun) => {
+      for (const id of ids) this.#undelivered(id, mayHaveRun);
+    });
 
     const ended = () => {
       stdout.end();
@@ -67,25 +71,16 @@ export class StdioTransport implements Transport {
   }
 
   request(message: JsonObject, delivery: Delivery): void {
-    const { stdin } = this.options.child.process;
-    if (stdin.writableLength > limits.messageBytes) {
+    if (this.#outbox.backlog > limits.messageBytes) {
       delivery.fail(new LinkFailure(notReading, { mayHaveRun: false, connection: 'suspect' }));
       return;
     }
     this.#open.set(delivery.id, delivery);
-    stdin.write(`${stringifyJson(message)}\n`, this.options.spec.encoding, (error) => {
-      if (!error || !this.#open.delete(delivery.id)) return;
-      // The exit, which explains it, is usually a moment behind.
-      setTimeout(() => {
-        delivery.fail(new LinkFailure(this.#exitProblem(), { mayHaveRun: false, connection: 'lost' }));
-      }, DRAIN_MS);
-    });
+    this.#outbox.add(stringifyJson(message), delivery.id, this.#open.size > 1);
   }
 
   async post(message: JsonObject): Promise<void> {
-    const { stdin } = this.options.child.process;
-    if (stdin.writableLength > limits.messageBytes) return;
-    stdin.write(`${stringifyJson(message)}\n`, this.options.spec.encoding);
+    if (this.#outbox.backlog <= limits.messageBytes) this.#outbox.add(stringifyJson(message), undefined, false);
   }
 
   release(id: number): void {
@@ -97,11 +92,21 @@ export class StdioTransport implements Transport {
     return this.options.child.stop();
   }
 
+  #undelivered(id: number, mayHaveRun: boolean): void {
+    const delivery = this.#open.get(id);
+    this.#open.delete(id);
+    // The exit, which explains it, is usually a moment behind.
+    setTimeout(
+      () => delivery?.fail(new LinkFailure(this.#exitProblem(), { mayHaveRun, connection: 'lost' })),
+      DRAIN_MS,
+    );
+  }
+
   #lose(problem: Problem): void {
     if (this.#gone) return;
     this.#gone = true;
     this.options.events.lost(problem);
-    for (const delivery of this.#open.values()) {
+    for (const delivery of this.#open.all) {
       delivery.fail(new LinkFailure(problem, { mayHaveRun: true, connection: 'lost' }));
     }
   }

@@ -1,0 +1,46 @@
+import type { Writable } from 'node:stream';
+
+/** Writes lines to a child's input. A write costs more than all else in a call, so under load lines share one. */
+export class Outbox {
+  #text = '';
+  #ids: number[] = [];
+  #isDue = false;
+
+  constructor(
+    readonly input: Writable,
+    readonly encoding: BufferEncoding,
+    readonly undelivered: (ids: number[], mayHaveRun: boolean) => void,
+  ) {
+    // Each write reports its own failure.
+    input.on('error', () => {});
+  }
+
+  get backlog(): number {
+    return this.input.writableLength + this.#text.length;
+  }
+
+  /** `id` is set for a request. With `mayWait`, it goes out at the end of this turn of the event loop. */
+  add(line: string, id: number | undefined, mayWait: boolean): void {
+    this.#text += `${line}\n`;
+    if (id !== undefined) this.#ids.push(id);
+    if (!mayWait) this.#flush();
+    else if (!this.#isDue) {
+      this.#isDue = true;
+      setImmediate(this.#flush);
+    }
+  }
+
+  readonly #flush = (): void => {
+    const { input } = this;
+    const text = this.#text;
+    const ids = this.#ids;
+    this.#text = '';
+    this.#ids = [];
+    this.#isDue = false;
+    if (!text) return;
+    // A write that fails halfway has delivered whole lines, unless it held only one.
+    let mayHaveRun = ids.length > 1 || input.writableLength > 0;
+    input.write(text, this.encoding, (error) => error && this.undelivered(ids, mayHaveRun));
+    if (!input.writable) mayHaveRun = false;
+  };
+}
