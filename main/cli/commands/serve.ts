@@ -39,7 +39,8 @@ export function register(program: Command): void {
       const configFile = options.config && resolve(options.config);
       const gateway = await startGateway({ ...installation(), configFile, port: options.port, requirePort: true });
       // A call's garbage is small and dies young, yet V8 would in time grow its young generation to 128 MB.
-      setFlagsFromString('--semi-space-growth-factor=1');
+      // A small one is swept in less time than it takes to wake other threads for it.
+      setFlagsFromString('--semi-space-growth-factor=1 --no-parallel-scavenge');
       // One fault must not take every agent's servers down with it.
       process.on('uncaughtException', (error) => say(gateway.reportFault(error)));
       try {
