@@ -1,4 +1,4 @@
-import type { HeldHealth } from '../contract/servers.ts';
+import type { HeldHealth, ServerEntry } from '../contract/servers.ts';
 import type { Era } from '../protocol/revisions.ts';
 
 interface CommonSpec {
@@ -52,13 +52,5 @@ export interface RemoteSpec extends CommonSpec {
 export type ServerSpec = StdioSpec | RemoteSpec;
 
 /** What the configuration wants of one server. */
-export type ServerPlan = {
-  name: string;
-  description: string;
-  transport: string;
-  /** The command line or URL as written. */
-  target: string;
-  file: string;
-  line: number;
-  linked: boolean;
-} & ({ spec: ServerSpec; held?: undefined } | { spec?: undefined; held: HeldHealth });
+export type ServerPlan = ServerEntry &
+  ({ spec: ServerSpec; held?: undefined } | { spec?: undefined; held: HeldHealth });

@@ -17,7 +17,8 @@ export type Health =
 
 export type ServerState = Health['state'];
 
-export interface ServerStatus {
+/** What a server's entry says of it, and where the entry is. */
+export interface ServerEntry {
   name: string;
   description: string;
   transport: string;
@@ -26,6 +27,9 @@ export interface ServerStatus {
   file: string;
   line: number;
   linked: boolean;
+}
+
+export interface ServerStatus extends ServerEntry {
   health: Health;
   /** When the server entered its state. */
   since: number;

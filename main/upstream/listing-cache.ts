@@ -1,12 +1,9 @@
+import { hash } from 'node:crypto';
 import type { ServerPlan } from '../config/server-plan.ts';
 import { messageOf } from '../contract/problem.ts';
 import type { Listing } from '../protocol/listing.ts';
 import type { Redactor } from '../secrets/redactor.ts';
 import type { Collection, Store } from '../store/store.ts';
-
-/** A list is valid for the entry that it came from. Nothing resolved is in this, so no secret either. */
-const originOf = ({ file, transport, target, spec }: ServerPlan): string =>
-  JSON.stringify([file, transport, target, spec?.allowedTools, spec?.loadTools, spec?.loadPrompts]);
 
 /** Each server's last lists, on disk, so that agents get them before the server has started. */
 export class ListingCache {
@@ -22,17 +19,24 @@ export class ListingCache {
 
   read(plan: ServerPlan): Listing | undefined {
     const record = this.#records.get(plan.name);
-    return record?.origin === originOf(plan) ? record.listing : undefined;
+    return record?.origin === this.#originOf(plan) ? record.listing : undefined;
   }
 
   write(plan: ServerPlan, listing: Listing): void {
     try {
       // A list that quotes a secret is not kept. A scrubbed one would look like a change to the server's tools.
       const text = JSON.stringify(listing);
-      if (this.#redactor.scrub(text) === text) this.#records.put(plan.name, { origin: originOf(plan), listing });
+      if (this.#redactor.scrub(text) === text) this.#records.put(plan.name, { origin: this.#originOf(plan), listing });
       else this.#records.delete(plan.name);
     } catch (error) {
       this.#warn(`The lists of ${plan.name} could not be saved: ${messageOf(error)}`);
     }
+  }
+
+  /** A list is valid for the entry that it came from, whatever the values of its secrets. */
+  #originOf({ file, transport, target, spec }: ServerPlan): string {
+    const settings = spec?.transport === 'stdio' ? [spec.env, spec.cwd] : spec?.headers;
+    const entry = [file, transport, target, settings, spec?.allowedTools, spec?.loadTools, spec?.loadPrompts];
+    return hash('sha256', this.#redactor.scrub(JSON.stringify(entry)));
   }
 }

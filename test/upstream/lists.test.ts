@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { Agent } from '../support/agent.ts';
 import { serve, startGateway } from '../support/gateway.ts';
 import { scratch } from '../support/scratch.ts';
-import { localToy, remoteToy } from '../support/toys.ts';
+import { localToy, pidsIn, remoteToy } from '../support/toys.ts';
 
 const tools = (from, count) =>
   Array.from({ length: count }, (_, index) => ({ name: `t${from + index}`, inputSchema: { type: 'object' } }));
@@ -65,6 +65,14 @@ test('after a restart the list comes from the cache, and a call waits for its se
   writeFileSync(gate, '');
   expect(await calls).toEqual(['toy', 'late']);
   await expect.poll(() => agent.heard('tools/list_changed')).toHaveLength(1);
+});
+
+test('an on-demand server lists again when its variables change, since they often choose its tools', async () => {
+  const pids = join(scratch(), 'pids');
+  const entry = (TOOLSETS) => localToy('toy', { pids }, { on_demand: true, env: { TOOLSETS } });
+  const gateway = await startGateway({ servers: [entry('issues')] });
+  gateway.configure([entry('issues,actions')]);
+  await expect.poll(() => pidsIn(pids)).toHaveLength(2);
 });
 
 test('load_tools and load_prompts switch their lists off', async () => {
