@@ -3,10 +3,12 @@
 import './table.css';
 import {
   type KeyboardEvent,
+  memo,
   type ReactNode,
   useEffect,
   useEffectEvent,
   useLayoutEffect,
+  useMemo,
   useRef,
   useState,
 } from 'react';
@@ -47,6 +49,23 @@ interface GridProps<Row> {
   hold?: boolean;
 }
 
+interface CellsProps<Row> {
+  columns: Column<Row>[];
+  row: Row | undefined;
+  active: boolean;
+}
+
+function RowCells<Row>({ columns, row, active }: CellsProps<Row>): ReactNode {
+  return columns.map(({ title, className, cell }) => (
+    <div key={title} role="gridcell" className={className}>
+      {row && cell(row, active)}
+    </div>
+  ));
+}
+
+/** Scrolling then renders only the rows that come into view. */
+const Cells = memo(RowCells) as typeof RowCells;
+
 /**
  * A table that renders only the rows in view. React Aria's collections need every row in memory, and the activity log
  * has hundreds of thousands that are fetched by index.
@@ -56,7 +75,10 @@ export function VirtualGrid<Row>(props: GridProps<Row>) {
   const scroller = useRef<HTMLDivElement>(null);
   const [view, setView] = useState({ top: 0, rows: 30 });
   const [width, setWidth] = useState(Number.POSITIVE_INFINITY);
-  const columns = props.columns.filter(({ needsWidth = 0 }) => needsWidth <= width);
+  const columns = useMemo(
+    () => props.columns.filter(({ needsWidth = 0 }) => needsWidth <= width),
+    [props.columns, width],
+  );
   // A row's place is its index less `prepended`, which stays the same as rows arrive.
   const [activePlace, setActivePlace] = useState<number | null>(null);
   const focusWanted = useRef(false);
@@ -155,11 +177,7 @@ export function VirtualGrid<Row>(props: GridProps<Row>) {
                 if (row && event.key === 'Enter' && event.target === event.currentTarget) props.onOpen(row);
               }}
             >
-              {columns.map(({ title, className, cell }) => (
-                <div key={title} role="gridcell" className={className}>
-                  {row && cell(row, index === active)}
-                </div>
-              ))}
+              <Cells columns={columns} row={row} active={index === active} />
             </div>
           );
         })}
