@@ -20,6 +20,7 @@ import { useToast } from '../ui/toast.tsx';
 import { Segmented } from '../ui/toggles.tsx';
 import { useSettled } from '../ui/use-settled.ts';
 import { type Column, VirtualGrid } from '../ui/virtual-grid.tsx';
+import { EventText } from './event-text.tsx';
 import { OUTCOMES, OutcomeLabel } from './outcome-label.tsx';
 import { RowDetail } from './row-detail.tsx';
 import { useActivity } from './use-activity.ts';
@@ -47,7 +48,7 @@ const COLUMNS: Column<ActivityRow>[] = [
     title: 'Tool or event',
     width: '[subject] minmax(0, 1.6fr)',
     className: 'truncate activity-subject',
-    cell: (row) => (row.kind === 'call' ? row.tool || row.method : <span className="muted">{row.message}</span>),
+    cell: (row) => (row.kind === 'call' ? row.tool || row.method : <EventText {...row} />),
   },
   {
     title: 'Duration',

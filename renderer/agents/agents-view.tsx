@@ -57,7 +57,7 @@ function Connections() {
       >
         <ProblemNotice problem={problem} />
         {agents?.length === 0 && (
-          <p className="card blank">No tokens yet. Switch on an agent above, or create a token for any other client.</p>
+          <p className="card blank">No tokens yet. Connecting an agent makes one. For any other client, create one.</p>
         )}
         {agents && agents.length > 0 && <TokenTable agents={agents} />}
       </Section>

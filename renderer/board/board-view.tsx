@@ -54,10 +54,10 @@ function SourceBoard({ onServer }: { onServer: (server: string | undefined) => v
       }
       actions={
         <>
-          <BoardMenu project={project} onNewProject={() => setCreating({})} />
-          <Button variant="primary" icon={Plus} isDisabled={!projects} onPress={() => create()}>
+          <Button variant={project && 'primary'} icon={Plus} isDisabled={!projects} onPress={() => create()}>
             New task
           </Button>
+          <BoardMenu project={project} onNewProject={() => setCreating({})} />
         </>
       }
     >

@@ -2,6 +2,7 @@ import './policy.css';
 import { Check, EyeOff, Search } from 'lucide-react';
 import { useState } from 'react';
 import type { ToolAccess } from '../../main/contract/policy.ts';
+import { BOARD } from '../../main/contract/product.ts';
 import { useSnapshot } from '../gateway/use-snapshot.ts';
 import { navigate, routeTo } from '../shell/route.ts';
 import { StatusLabel } from '../ui/badge.tsx';
@@ -25,8 +26,11 @@ const COLUMNS: Column<ToolAccess>[] = [
   {
     title: 'Why',
     width: 'minmax(0, 3.5fr)',
-    className: 'truncate muted',
-    cell: ({ hidden }) => <span title={hidden?.message}>{hidden?.message}</span>,
+    cell: ({ hidden }) => (
+      <span className="access-reason muted small" title={hidden?.message}>
+        {hidden?.message}
+      </span>
+    ),
   },
 ];
 
@@ -59,12 +63,12 @@ export function AccessDialog({ agent, onClose }: { agent: string; onClose: () =>
           <VirtualGrid
             label="Tools"
             columns={COLUMNS}
-            rowHeight={30}
+            rowHeight={34}
             rowCount={tools.length}
             rowAt={(index) => tools[index]}
             onOpen={({ server, tool }) => {
               onClose();
-              navigate(routeTo('servers', server, 'tools', tool));
+              navigate(server === BOARD ? '/board' : routeTo('servers', server, 'tools', tool));
             }}
           />
         </div>

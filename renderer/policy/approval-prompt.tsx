@@ -57,12 +57,13 @@ function Question({ approval, others, onLater }: { approval: PendingApproval; ot
       role="alertdialog"
       size="medium"
       title="Allow this call?"
+      description="The agent is waiting. No answer means no."
       onClose={onLater}
       notices={<ProblemNotice problem={reply.problem} />}
       footer={
         <>
           <span className="grow muted tabular" role="timer">
-            Denied in {seconds} s{others > 0 && `, with ${others} more waiting`}
+            {seconds} s to answer{others > 0 && `, ${others} more waiting`}
           </span>
           <Button variant="danger" onPress={() => reply.run('deny')}>
             Deny

@@ -55,7 +55,7 @@ function AttentionRow({ Icon, tone, subject, message, fix, children }: RowProps)
   return (
     <li data-tone={tone}>
       <Icon className="toned" />
-      <strong className="attention-subject truncate">{subject}</strong>
+      <strong className="attention-subject">{subject}</strong>
       <div className="grow">
         <p className="attention-text" title={message}>
           <Prose text={message} />
@@ -84,7 +84,12 @@ function ServersRow({ servers, problem }: Attention & { kind: 'servers' }) {
   const subject = (
     <>
       <ServerLink name={server.name} />
-      {others.length > 0 && <span title={others.map(({ name }) => name).join(', ')}> and {others.length} more</span>}
+      {others.length > 0 && (
+        <span className="attention-others muted small" title={others.map(({ name }) => name).join(', ')}>
+          {' '}
+          and {others.length} more
+        </span>
+      )}
     </>
   );
   return (

@@ -9,6 +9,7 @@ import { Dialog } from '../ui/dialog.tsx';
 import { useOpenDialog } from '../ui/dialog-host.tsx';
 import { EmptyState } from '../ui/empty-state.tsx';
 import { ProblemNotice } from '../ui/notice.tsx';
+import { useToast } from '../ui/toast.tsx';
 import { LinkReviewDialog } from './link-review.tsx';
 
 /** Links a file, or else one that the user picks, and shows it for approval. */
@@ -24,10 +25,19 @@ export function useLinkFile(): (file?: string) => Promise<void> {
   };
 }
 
+export function useUnlinkFile(): (file: string) => Promise<void> {
+  const toast = useToast();
+  return async (file) => {
+    await call('link.remove', { file });
+    toast({ title: `Unlinked ${pathTail(file)}`, undo: () => call('link.add', { file }) });
+  };
+}
+
 export function LinkedFilesDialog({ onClose }: { onClose: () => void }) {
   const links = useSnapshot('link.list', {}, { staleOn: ['config.changed'] });
   const open = useOpenDialog();
   const linkFile = useLinkFile();
+  const unlinkFile = useUnlinkFile();
   const { editFile } = useEditors();
   return (
     <Dialog
@@ -61,7 +71,7 @@ export function LinkedFilesDialog({ onClose }: { onClose: () => void }) {
                   Review
                 </Button>
                 <Button onPress={() => editFile(file)}>Edit</Button>
-                <ActionButton action={() => call('link.remove', { file })}>Unlink</ActionButton>
+                <ActionButton action={() => unlinkFile(file)}>Unlink</ActionButton>
               </div>
             </li>
           ))}

@@ -37,7 +37,9 @@ function SignInDialog({ name, url, onClose }: { name: string; url: string; onClo
   return (
     <Dialog
       title={`Sign in to ${name}`}
-      description={wait.problem ? undefined : `Finish on ${new URL(url).host} in your browser. This closes by itself.`}
+      description={
+        wait.problem ? undefined : `Sign in at ${new URL(url).host} in your browser. This dialog closes once you have.`
+      }
       onSubmit={paste.run}
       onClose={onClose}
       footer={

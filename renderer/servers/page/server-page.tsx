@@ -9,7 +9,6 @@ import { useSnapshot } from '../../gateway/use-snapshot.ts';
 import { ReviewChangesButton, summaryOf, usePinNotices } from '../../policy/pin-review.tsx';
 import { ServerRules } from '../../policy/server-rules.tsx';
 import { navigate, routeTo, useRoute } from '../../shell/route.ts';
-import { pathTail } from '../../text/format.ts';
 import { ActionButton } from '../../ui/action-button.tsx';
 import { Button } from '../../ui/button.tsx';
 import { EmptyState } from '../../ui/empty-state.tsx';
@@ -19,6 +18,7 @@ import { Page } from '../../ui/page.tsx';
 import { Tabs } from '../../ui/tabs.tsx';
 import { useAttempt, useToast } from '../../ui/toast.tsx';
 import { CatalogTab } from '../catalog/catalog-tab.tsx';
+import { useUnlinkFile } from '../linked-files.tsx';
 import { ServerSwitch } from '../server-switch.tsx';
 import { StateLabel } from '../state-label.tsx';
 import { HealthTab } from './health-tab.tsx';
@@ -93,6 +93,7 @@ function ServerActions({ server }: { server: ServerStatus }) {
   const { editServer } = useEditors();
   const attempt = useAttempt();
   const toast = useToast();
+  const unlinkFile = useUnlinkFile();
   const signIn = useSnapshot(
     'signIn.status',
     { name },
@@ -110,9 +111,8 @@ function ServerActions({ server }: { server: ServerStatus }) {
   }
 
   async function unlink() {
-    await call('link.remove', { file });
+    await unlinkFile(file);
     navigate('/servers');
-    toast({ title: `Unlinked ${pathTail(file)}`, undo: () => call('link.add', { file }) });
   }
 
   async function signOut() {
