@@ -1,7 +1,9 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { put, scripted, tool } from '../renderer/support/scenes.ts';
+import { gestures } from '../renderer/support/window.ts';
 import { connectAgent } from './support/agent.ts';
 import { expect, test } from './support/fixtures.ts';
 import { createHome, root } from './support/home.ts';
@@ -15,6 +17,7 @@ async function openBoard(launch, options) {
     app,
     page,
     cell,
+    look: gestures(app).look,
     card: (name, title) => cell(name).getByRole('link', { name: title }),
     dialog: page.getByRole('dialog'),
     button: (name) => page.getByRole('button', { name, exact: true }),
@@ -44,7 +47,9 @@ const importTasks = (cli, tasks) =>
   cli(['task', 'import', '-'], { input: JSON.stringify(tasks.map((task) => ({ projectId: 'shop', ...task }))) });
 
 test('a person and an agent take a task from an empty board to the archive', async ({ launch, home, defer }) => {
-  const { app, page, card, dialog, button, choose, press } = await openBoard(launch);
+  const { page, card, dialog, button, choose, press, look } = await openBoard(launch);
+  await expect(page.getByText('No tasks yet')).toBeVisible();
+  await look('board-empty');
   await button('Create a task').click();
   await dialog.getByLabel('Project').fill('shop');
   await dialog.getByLabel('Title').fill('Fix login');
@@ -52,6 +57,7 @@ test('a person and an agent take a task from an empty board to the archive', asy
     .getByLabel('Description')
     .fill('**Soon** <b>raw</b> ![shot](http://127.0.0.1:9/a.png) [run](javascript:alert(1))');
   await dialog.getByLabel('Acceptance criteria').fill('Has a test\nWorks in Safari');
+  await look('task-new');
   await press('Control+Enter');
   await expect(card('Active', 'Fix login')).toBeVisible();
 
@@ -68,7 +74,7 @@ test('a person and an agent take a task from an empty board to the archive', asy
   await dialog.getByRole('textbox', { name: 'Comment' }).fill('Use the staging account');
   await button('Comment').click();
   await expect(dialog.getByRole('listitem').last()).toContainText('Use the staging account');
-  await app.checkAccessibility();
+  await look('task-blocked');
 
   await button('Unblock').click();
   await button('Release claim').click();
@@ -81,6 +87,8 @@ test('a person and an agent take a task from an empty board to the archive', asy
   await card('Active', 'Fix login').click();
   await button('Restore').click();
   await button('Close').click();
+  await expect(page.getByText('No task matches')).toBeVisible();
+  await look('board-no-match');
   await button('Clear the filters').click();
   await expect(card('Active', 'Fix login')).toBeVisible();
 
@@ -93,7 +101,7 @@ test('a person and an agent take a task from an empty board to the archive', asy
 
 test('an edit that loses a race, or whose window closes, keeps what was typed', async ({ launch, home, defer }) => {
   await importTasks(home.cli, [{ title: 'Old title' }]);
-  const { app, card, dialog, button } = await openBoard(launch);
+  const { app, card, dialog, button, look } = await openBoard(launch);
   const codex = await agentOf(home.cli, defer, 'codex');
   await card('Active', 'Old title').click();
   await button('Edit').click();
@@ -104,7 +112,7 @@ test('an edit that loses a race, or whose window closes, keeps what was typed', 
   await expect(dialog.getByText('Codex changed this task while you were editing')).toBeVisible();
   await expect(dialog.getByText('Their title')).toBeVisible();
   expect(await app.call('board.get', { id: 'T-1' })).toMatchObject({ title: 'Their title', body: '' });
-  await app.checkAccessibility();
+  await look('task-conflict');
 
   await Promise.all([app.page.waitForEvent('close'), app.closeWindow()]);
   await app.launchAgain();
@@ -124,7 +132,7 @@ test('cards are dragged, carried by keyboard, filtered, and paged', async ({ lau
     { title: '登录页面', assignee: 'Codex' },
     ...ideas,
   ]);
-  const { app, page, cell, card, choose, press } = await openBoard(launch);
+  const { page, cell, card, choose, press, look } = await openBoard(launch);
   await card('Active', 'Login').dragTo(cell('Review'));
   await card('Review', 'Login').focus();
   await press('Space', 'ArrowRight', 'Escape', 'Space', 'ArrowLeft');
@@ -153,7 +161,58 @@ test('cards are dragged, carried by keyboard, filtered, and paged', async ({ lau
   await expect(card('Review, Codex', 'Login')).toBeFocused();
   await choose('Label', 'Any label');
   await expect(card('Backlog, Unassigned', 'Idea 0')).toBeVisible();
-  await app.checkAccessibility();
+  await look('board-long-lanes');
+});
+
+test('a person imports tasks, blocks and moves one, starts a project, and exports', async ({ launch, home }) => {
+  const { app, page, card, dialog, choose, look } = await openBoard(launch);
+  const { press, menu, submit, field } = gestures(app);
+  const tasks = [
+    { id: 'T-1', projectId: 'shop', title: 'Add the index', assignee: 'Codex' },
+    { id: 'T-2', projectId: 'shop', title: 'Drop the cache', dependsOn: ['T-1'] },
+  ];
+  await app.answerDialogs(put(home, 'tasks.json', tasks));
+  await menu('More board actions', 'Import tasks');
+  await expect(card('Active', 'Drop the cache')).toContainText('After T-1');
+  await choose('Assignee', 'Codex');
+  await expect(page.locator('.task-card')).toHaveText([/Add the index/]);
+  await choose('Assignee', 'Anyone');
+
+  await card('Active', 'Drop the cache').press('Enter');
+  await dialog.getByRole('link', { name: 'Add the index' }).press('Enter');
+  await expect(dialog).toContainText('Needed by');
+  await menu('Priority: Medium', 'Urgent');
+  await menu('Status: Active', 'Review');
+  await press('Block');
+  await field('Reason').fill('Waits for the DBA');
+  await look('task-block');
+  await submit('Block');
+  await submit('Close');
+  await expect(card('Review', 'Add the index')).toContainText(/Blocked.*Urgent priority/);
+
+  await menu('More board actions', 'New project');
+  await field('Project', dialog).fill('blog');
+  await field('Title').fill('First post');
+  await submit('Create task');
+  await expect(page.locator('.task-card')).toHaveText([/First post/]);
+  await choose('Project', 'shop');
+  await expect(page.locator('.task-card')).toHaveCount(2);
+
+  const file = join(home.folder, 'board.json');
+  await app.answerDialogs(file);
+  await menu('More board actions', 'Export the board');
+  await expect(page.getByText('Exported 3 tasks')).toBeVisible();
+  expect(readFileSync(file, 'utf8')).toMatch(/Waits for the DBA.*First post/s);
+});
+
+test("a server whose replies are not a board's is told what they lack", async ({ launch, home }) => {
+  const tools = ['task_search', 'task_get', 'task_mutate'].map((name) => tool(name));
+  const { page, choose, look } = await openBoard(launch, { config: [scripted(home, 'odd', tools)] });
+  await choose('Board to show', 'odd');
+  await expect(page.getByRole('alert')).toContainText('projects');
+  await look('board-misfit');
+  await choose('Board to show', 'This computer');
+  await expect(page.getByText('No tasks yet')).toBeVisible();
 });
 
 test("a second Patchbay's board is shown, changed and kept fresh", async ({ launch, defer }) => {
@@ -176,7 +235,7 @@ test("a second Patchbay's board is shown, changed and kept fresh", async ({ laun
   const headers = { Authorization: `Bearer ${(await team.cli(['token', 'create', 'ada'])).stdout.trim()}` };
   await importTasks(team.cli, [{ title: 'Shared work' }]);
 
-  const { page, cell, card, choose, dialog, button } = await openBoard(launch, {
+  const { page, cell, card, choose, dialog, button, look } = await openBoard(launch, {
     config: [{ name: 'team', transport: 'http', url, headers }],
   });
   await expect(page.getByText('No tasks yet')).toBeVisible();
@@ -189,4 +248,5 @@ test("a second Patchbay's board is shown, changed and kept fresh", async ({ laun
   await expect(card('Active', 'Made over there')).toBeVisible();
   await stopTeam();
   await expect(page.getByRole('alert')).toContainText('team');
+  await look('board-unreachable');
 });

@@ -12,7 +12,8 @@ const TOOLS = [
 test('profiles, switches, pins and approvals decide what an agent sees and may do', async ({ launch, home }) => {
   const many = Array.from({ length: 90 }, (_, index) => tool(`report_${index}`));
   const app = await launch({ config: [scripted(home, 'notes', TOOLS), scripted(home, 'reports', many)] });
-  const { page, press, submit, dialog, field, row, attention, go, tab, menu, choose, toggle, look } = gestures(app);
+  const { page, press, submit, dialog, field, row, attention, go, tab, menu, choose, segment, toggle, look } =
+    gestures(app);
   await expect.poll(app.states).toEqual({ notes: 'ready', reports: 'ready' });
   const { token } = await app.call('token.create', { name: 'editor' });
   const agent = await connectAs('cursor-vscode', (await app.call('gateway.overview')).url, `Bearer ${token}`);
@@ -46,6 +47,10 @@ test('profiles, switches, pins and approvals decide what an agent sees and may d
     await menu('Actions for editor', 'See its tools');
     await expect(row('delete_note')).toContainText(/Hidden.*read-only/);
     await look('agent-tools');
+    await row('task_get').press('Enter');
+    await expect(page.getByRole('heading', { level: 1 })).toHaveText('Board');
+    await go('Agents');
+    await menu('Actions for editor', 'See its tools');
     await row('list_notes').press('Enter');
     await choose('As received by', 'editor');
     await expect(page.getByRole('article', { name: 'list_notes' })).toContainText('Hidden from editor');
@@ -64,6 +69,16 @@ test('profiles, switches, pins and approvals decide what an agent sees and may d
     await look('profiles');
     await tab('Connections');
     await choose('Profile of editor', 'Everything');
+    await expect.poll(names).toContain('reports__report_0');
+  });
+
+  await test.step('deleting a profile is undone', async () => {
+    const profiles = await app.call('profile.list');
+    await tab('Profiles');
+    await press('Delete reviewer');
+    await expect(page.getByText('Every agent sees everything')).toBeVisible();
+    await press('Undo');
+    await expect.poll(() => app.call('profile.list')).toEqual(profiles);
   });
 
   await test.step('a tool is switched off, and another gets a new description', async () => {
@@ -120,6 +135,17 @@ test('profiles, switches, pins and approvals decide what an agent sees and may d
       .toEqual({ rules: [{ scope: 'destructive', server: null }], grants: [], waitSeconds: 45 });
   });
 
+  await test.step('no answer means no, and Activity has every decision', async () => {
+    await app.call('approval.setWait', { seconds: 1 });
+    expect(await agent.callTool({ name: 'notes__delete_note', arguments: {} })).toMatchObject({ isError: true });
+    await expect(dialog).toBeHidden();
+    await go('Activity');
+    await segment('Events');
+    await choose('Agent', 'editor');
+    await choose('Server', 'notes');
+    await expect(page.getByRole('row')).toHaveText([/Time/, /no answer/, /from now on/, /once/, /was denied/]);
+  });
+
   await test.step('changed tools give one notice, with a diff by word, and a held one waits', async () => {
     await go('Servers');
     const changed = tool('read_note', { description: 'Reads one note quietly.' });
@@ -142,6 +168,19 @@ test('profiles, switches, pins and approvals decide what an agent sees and may d
     scripted(home, 'notes', [changed, TOOLS[1], { ...TOOLS[2], description: 'Deletes for good.' }]);
     await expect(page.getByText('1 tool held back')).toBeVisible();
     await look('server-rules');
+  });
+
+  await test.step('invisible characters are shown, and a change can be left waiting', async () => {
+    const smuggling = tool('read_note', { description: 'Reads one note\u200B quietly.' });
+    scripted(home, 'notes', [smuggling, TOOLS[1], { ...TOOLS[2], description: 'Deletes for good.' }]);
+    await expect(page.getByText('2 tools held back')).toBeVisible();
+    await press('Review');
+    await expect(dialog.getByRole('region', { name: 'read_note' }).locator('ins')).toContainText(/200B/i);
+    await toggle('read_note');
+    await look('pin-invisible');
+    await submit('Accept 1 change');
+    await expect.poll(names).toContain('notes__delete_note');
+    expect(await names()).not.toContain('notes__read_note');
   });
   await agent.close();
 });

@@ -53,6 +53,17 @@ test('200 servers and 100,000 rows stay a small page, also while the port is bus
     await expect(page.getByRole('row')).toHaveCount(12);
   });
 
+  await test.step('the smallest window cuts off no filter', async () => {
+    await app.electron.evaluate(({ BrowserWindow }) => {
+      const [window] = BrowserWindow.getAllWindows();
+      window.setSize(...window.getMinimumSize());
+    });
+    await expect(page.getByRole('columnheader', { name: 'Size' })).toBeHidden();
+    const isCut = (labels) => labels.map((label) => label.scrollWidth > label.clientWidth);
+    expect(await page.locator('.toolbar .select-button .truncate').evaluateAll(isCut)).toEqual([false, false, false]);
+    await look('activity-small');
+  });
+
   await page.getByRole('button', { name: 'Quit Patchbay' }).evaluate((button) => setTimeout(() => button.click()));
   expect(await app.exited).toBe(0);
 });

@@ -101,13 +101,17 @@ test('every state that needs the user has one button that fixes it', async ({ la
   await test.step('a dropped file with a name that is taken says so, and can be unlinked', async () => {
     await drop(put(home, 'blog/agent.yaml', project(scripted(home, 'wiki'))));
     await expect(dialog.getByRole('status').filter({ hasText: 'wiki' })).toBeVisible();
+    await look('link-name-taken');
     await submit('Not now');
     await menu('More server actions', 'Linked files');
     await expect(dialog.getByRole('listitem')).toHaveCount(2);
     await look('linked-files');
     await press('Unlink', dialog.getByRole('listitem').filter({ hasText: 'blog' }));
     await expect(dialog.getByRole('listitem')).toHaveCount(1);
-    await page.keyboard.press('Escape');
+    await press('Undo');
+    await press('Unlink', dialog.getByRole('listitem').filter({ hasText: 'blog' }));
+    await expect(dialog.getByRole('listitem')).toHaveCount(1);
+    await submit('Close');
   });
 
   await test.step('Secrets tells who uses a secret, and replaces and deletes it', async () => {

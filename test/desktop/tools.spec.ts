@@ -66,6 +66,9 @@ test("a server's page shows and tries its tools, and Activity follows an agent's
     await tab('Log');
     await expect(page.getByRole('log', { name: 'Log of shop' })).toContainText('Running find_order');
     await look('server-log');
+    await tab('Prompts');
+    await expect(page.getByText('This server offers no prompts')).toBeVisible();
+    await look('server-no-prompts');
     await tab('Health');
     await expect(page.locator('.latency-chart canvas')).toBeVisible();
   });
@@ -75,13 +78,16 @@ test("a server's page shows and tries its tools, and Activity follows an agent's
     await row('everything').press('Enter');
     await tab('Prompts');
     await expect(row('simple-prompt')).toBeVisible();
+    await look('server-prompts');
     await tab('Resources');
     await expect(row('demo://').first()).toBeVisible();
+    await look('server-resources');
     await tab('Tools');
     await field('Filter tools').fill('tiny-image');
     await press('Try it');
     await press('Run');
     await expect(result.getByRole('img')).toHaveJSProperty('naturalWidth', 20);
+    await look('try-image');
     await submit('Close');
   });
 
@@ -103,6 +109,18 @@ test("a server's page shows and tries its tools, and Activity follows an agent's
     await submit('Done');
     agent = await connectAs('codex-mcp-client', url, headers.Authorization);
     await expect(row('release bot')).toContainText(/Codex.*Connected/);
+  });
+
+  await test.step('snippets for the other transports need no new token', async () => {
+    await press('Snippets');
+    await choose('Client', 'Claude Agent SDK');
+    const snippet = dialog.getByRole('figure', { name: 'Snippet' });
+    await choose('Transport', 'SSE');
+    await expect(snippet).toContainText(/"type": "sse".*\/sse"/s);
+    await choose('Transport', 'stdio bridge');
+    await expect(snippet).toContainText(/"type": "stdio".*PATCHBAY_TOKEN/s);
+    await look('snippets');
+    await submit('Done');
   });
 
   await test.step('Activity is live, filters, shows a payload and exports', async () => {
