@@ -89,7 +89,7 @@ export function registerChanges(task: Command, session: Session): void {
   const revising = (usage: string, description: string) =>
     boardCommand(task, usage, description).option('--seen <updatedAt>', 'fail if the task has changed since then');
 
-  withContentOptions(boardCommand(task, 'create <project> <title>', 'Create a task, and its project if need be'))
+  withContentOptions(boardCommand(task, 'create <project> <title>', 'create a task, and its project if need be'))
     .addOption(new Option('--status <status>').choices(STATUSES))
     .option('--key <key>', 'an idempotency key, which makes the command safe to repeat')
     .action(async (projectId: string, title: string, options: ContentOptions) => {
@@ -98,7 +98,7 @@ export function registerChanges(task: Command, session: Session): void {
     });
 
   withContentOptions(
-    revising('edit <id>', 'Change what the options name').option('--title <title>', 'a new title'),
+    revising('edit <id>', 'change what the options name').option('--title <title>', 'a new title'),
   ).action(async (id: string, options: ContentOptions, command: Command) => {
     const content = { title: options.title, ...(await contentOf(options)) };
     if (Object.values(content).every((value) => value === undefined))
@@ -106,27 +106,27 @@ export function registerChanges(task: Command, session: Session): void {
     await revise('update', id, options, content);
   });
 
-  revising('move <id>', 'Move a task to another column')
+  revising('move <id>', 'move a task to another column')
     .addArgument(new Argument('<status>').choices(STATUSES))
     .action((id: string, status: string, options: ChangeOptions) => revise('move', id, options, { status }));
 
-  boardCommand(task, 'comment <id> <markdown>', 'Add a comment; - reads it from stdin').action(
+  boardCommand(task, 'comment <id> <markdown>', 'add a comment; - reads it from stdin').action(
     async (id: string, body: string, options: BoardOptions) =>
       mutate('comment', { id, body: await orStdin(body) }, options),
   );
 
-  revising('tick <id>', 'Tick acceptance criteria')
+  revising('tick <id>', 'tick acceptance criteria')
     .argument('<number...>', 'as `show` lists them', (one, earlier: number[] = []) => [...earlier, wholeNumber(one)])
     .option('--undo', 'untick them')
     .action((id: string, numbers: number[], options: ChangeOptions & { undo?: true }) =>
       revise('update', id, options, (now) => ticked(now, numbers, !options.undo)),
     );
 
-  revising('block <id> <reason>', 'Mark a task as blocked').action(
+  revising('block <id> <reason>', 'mark a task as blocked').action(
     (id: string, reason: string, options: ChangeOptions) => revise('block', id, options, { reason }),
   );
 
-  boardCommand(task, 'claim [id]', "Claim a ready task, or a project's next one")
+  boardCommand(task, 'claim [id]', "claim a ready task, or a project's next one")
     .option('-p, --project <name>', 'take its next ready task')
     .action((id: string | undefined, options: BoardOptions & { project?: string }, command: Command) => {
       if (!id && !options.project) command.error("error: give a task's id or --project");
@@ -134,10 +134,10 @@ export function registerChanges(task: Command, session: Session): void {
     });
 
   const plain: [string, string, Action, Payload][] = [
-    ['unblock', 'Lift a block', 'unblock', {}],
-    ['release', 'End a claim, whoever holds it', 'release', {}],
-    ['archive', 'Take a task off the board', 'update', { archived: true }],
-    ['restore', 'Bring a task back from the archive', 'update', { archived: false }],
+    ['unblock', 'lift a block', 'unblock', {}],
+    ['release', 'end a claim, whoever holds it', 'release', {}],
+    ['archive', 'take a task off the board', 'update', { archived: true }],
+    ['restore', 'bring a task back from the archive', 'update', { archived: false }],
   ];
   for (const [name, description, action, fields] of plain) {
     revising(`${name} <id>`, description).action((id: string, options: ChangeOptions) =>

@@ -28,7 +28,7 @@ const tasks = (count: number) => `${count} ${count === 1 ? 'task' : 'tasks'}`;
 export function registerTransfer(task: Command, session: Session): void {
   task
     .command('export [file]')
-    .description('Write the whole board as JSON, by default to stdout')
+    .description('write the whole board as JSON, by default to stdout')
     .action((target = '-') =>
       throughFile(async (file) => {
         const report = await session.call('board.export', { file });
@@ -42,7 +42,7 @@ export function registerTransfer(task: Command, session: Session): void {
 
   task
     .command('import <file>')
-    .description('Add the tasks of an export; - reads it from stdin')
+    .description('add the tasks of an export; - reads it from stdin')
     .option('--json', 'print the report as JSON')
     .action(async (source: string, { json }: { json?: true }) => {
       const report = await throughFile(async (file) => {

@@ -51,14 +51,14 @@ async function checkProject(session: Session, { server, project }: ListOptions):
 }
 
 export function register(program: Command, session: Session): void {
-  const task = program.command('task').description('Work with the task board');
+  const task = program.command('task').description('work with the task board');
   task.hook('preAction', async (_task, command) => {
     const { server } = command.opts<BoardOptions>();
     // With no gateway running, a server is not known to be a board until it has been asked for its tools.
     if (server !== undefined) await session.call('catalog.tools', { server });
   });
 
-  boardCommand(task, 'list [words...]', 'List open tasks, or those that match')
+  boardCommand(task, 'list [words...]', 'list open tasks, or those that match')
     .option('-p, --project <name>', 'only this project')
     .option('-s, --status <a,b>', STATUSES.join(', '), commaList)
     .option('--assignee <name>', 'a name, "me" or "none"')
@@ -85,7 +85,7 @@ export function register(program: Command, session: Session): void {
       );
     });
 
-  boardCommand(task, 'show <id>', 'Show a task with its comments and history').action(
+  boardCommand(task, 'show <id>', 'show a task with its comments and history').action(
     async (id: string, { server, json }: BoardOptions) => {
       const found = await session.call('board.get', { server, id });
       if (json) printJson(found);
@@ -95,7 +95,7 @@ export function register(program: Command, session: Session): void {
 
   registerChanges(task, session);
 
-  boardCommand(task, 'projects', 'List the projects').action(async ({ server, json }: BoardOptions) => {
+  boardCommand(task, 'projects', 'list the projects').action(async ({ server, json }: BoardOptions) => {
     const projects = await session.call('board.projects', { server });
     if (json) return printJson(projects);
     if (projects.length === 0) return say('No projects yet. The first task makes one.');
@@ -111,7 +111,7 @@ export function register(program: Command, session: Session): void {
 
   task
     .command('rename-project <project> <name>')
-    .description('Rename a project; its id goes on working')
+    .description('rename a project; its id goes on working')
     .action(async (projectId: string, name: string) => {
       await session.call('board.renameProject', { projectId, name });
       say(`Renamed ${projectId} to ${name}.`);
