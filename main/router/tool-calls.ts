@@ -49,21 +49,29 @@ export class ToolCalls {
 
   constructor(readonly parts: { directory: Directory; relay: Relay; approvals: Approvals; board: Board }) {}
 
-  async call(exchange: Exchange, params: JsonObject, subject: Subject): Promise<Answer> {
+  call(exchange: Exchange, params: JsonObject, subject: Subject): Promise<Answer> {
     const { name, arguments: args } = params;
     if (typeof name !== 'string' || (args !== undefined && args !== null && !isObject(args))) {
       throw new RpcError(ERROR.invalidParams, 'A tool call needs a `name`, and `arguments` that are an object.');
     }
     subject.tool = name;
+    const route = this.parts.directory.view(exchange).tool(name);
+    if (route?.kind === 'server') return this.#callServer(exchange, name, route, params, subject);
+    return this.#callOther(exchange, name, params, subject);
+  }
+
+  /** One of Patchbay's own tools, or one that its server has yet to list. */
+  async #callOther(exchange: Exchange, name: string, params: JsonObject, subject: Subject): Promise<Answer> {
+    const args = objectOf(params.arguments);
     const route = this.parts.directory.view(exchange).tool(name) ?? (await this.#missing(exchange, name, subject));
     if (route.kind === 'local') {
       // These read the lists, so they wait for them as a list request does.
       const settled = (await this.parts.directory.settledView(exchange)).tool(name);
-      return { era: 'legacy', result: await (settled?.kind === 'local' ? settled : route).run(objectOf(args)) };
+      return { era: 'legacy', result: await (settled?.kind === 'local' ? settled : route).run(args) };
     }
     if (route.kind === 'server') return this.#callServer(exchange, name, route, params, subject);
 
-    const { name: inner, arguments: given, ...unknown } = objectOf(args);
+    const { name: inner, arguments: given, ...unknown } = args;
     const innerArgs = given ?? {};
     const isWellFormed = typeof inner === 'string' && inner !== name && isObject(innerArgs);
     // Gemini CLI adds this to every tool's arguments.
