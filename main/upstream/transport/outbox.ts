@@ -5,6 +5,7 @@ export class Outbox {
   #text = '';
   #ids: number[] = [];
   #isDue = false;
+  #isShared = false;
 
   constructor(
     readonly input: Writable,
@@ -21,6 +22,7 @@ export class Outbox {
 
   /** `id` is set for a request. With `mayWait`, it goes out at the end of this turn of the event loop. */
   add(line: string, id: number | undefined, mayWait: boolean): void {
+    this.#isShared = this.#text !== '';
     this.#text += `${line}\n`;
     if (id !== undefined) this.#ids.push(id);
     if (!mayWait) this.#flush();
@@ -39,7 +41,7 @@ export class Outbox {
     this.#isDue = false;
     if (!text) return;
     // A write that fails halfway has delivered whole lines, unless it held only one.
-    let mayHaveRun = ids.length > 1 || input.writableLength > 0;
+    let mayHaveRun = this.#isShared || input.writableLength > 0;
     input.write(text, this.encoding, (error) => error && this.undelivered(ids, mayHaveRun));
     if (!input.writable) mayHaveRun = false;
   };

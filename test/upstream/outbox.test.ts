@@ -1,0 +1,46 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { expect, test } from 'vitest';
+import { Outbox } from '../../main/upstream/transport/outbox.ts';
+
+const MORE_THAN_A_PIPE_HOLDS = 'x'.repeat(8 * 2 ** 20);
+
+/** Resolves with what the outbox reports about a child that closes its input at the first bytes, or before any. */
+async function reportOf(fill, { readsFirst = true } = {}) {
+  const read = readsFirst ? 'fs.readSync(0, Buffer.alloc(100));' : '';
+  const script = `${read} fs.closeSync(0); console.log('closed'); setTimeout(() => {}, 10000)`;
+  const child = spawn(process.execPath, ['-e', script]);
+  if (!readsFirst) await once(child.stdout, 'data');
+  const report = await new Promise((resolve) => {
+    fill(new Outbox(child.stdin, 'utf8', (ids, mayHaveRun) => resolve({ ids, mayHaveRun })));
+  });
+  child.kill();
+  return report;
+}
+
+const onPosix = test.skipIf(process.platform === 'win32');
+
+onPosix('calls that share a write that breaks halfway may have run', async () => {
+  const report = await reportOf((outbox) => {
+    outbox.add('first', 1, true);
+    outbox.add(MORE_THAN_A_PIPE_HOLDS, 2, true);
+  });
+  expect(report).toEqual({ ids: [1, 2], mayHaveRun: true });
+});
+
+onPosix('so may a call that shares it with a reply', async () => {
+  const report = await reportOf((outbox) => {
+    outbox.add('first', 1, true);
+    outbox.add(MORE_THAN_A_PIPE_HOLDS, undefined, false);
+  });
+  expect(report).toEqual({ ids: [1], mayHaveRun: true });
+});
+
+onPosix('half a line never ran, nor did calls to a closed input', async () => {
+  const alone = (outbox) => outbox.add(MORE_THAN_A_PIPE_HOLDS, 1, false);
+  expect(await reportOf(alone)).toEqual({ ids: [1], mayHaveRun: false });
+  const two = (outbox) => {
+    for (const id of [1, 2]) outbox.add('call', id, true);
+  };
+  expect(await reportOf(two, { readsFirst: false })).toEqual({ ids: [1, 2], mayHaveRun: false });
+});
