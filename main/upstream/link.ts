@@ -2,21 +2,22 @@ import type { RemoteSpec, ServerSpec, StdioSpec } from '../config/server-plan.ts
 import { Failure, type Problem } from '../contract/problem.ts';
 import { arrayOf, type JsonObject, objectOf } from '../protocol/json.ts';
 import { ERROR, RpcError } from '../protocol/messages.ts';
-import { atMost } from '../protocol/patience.ts';
 import { type Era, MODERN_REVISION, NEWEST_LEGACY_REVISION } from '../protocol/revisions.ts';
 import { Connection, type ConnectionEvents } from './connection.ts';
 import { discover, initialize, type Line } from './handshake.ts';
 import type { Surroundings } from './surroundings.ts';
+import { survives } from './survival.ts';
 import { StdioTransport } from './transport/stdio-transport.ts';
 import { LinkFailure, type Transport, type TransportEvents } from './transport/transport.ts';
 
 /** An old server may ignore `server/discover` instead of refusing it. */
-const DISCOVER_MS = { stdio: 250, http: 5000 };
+const HTTP_DISCOVER_MS = 5000;
 const SECOND_HANDSHAKE_MS = 10_000;
 
 /** What one life of a server has taught the next. */
 export interface Quirks {
-  exitsOnDiscover?: boolean;
+  /** It was sent `server/discover` and did not turn out to be modern. Some exit or hang on it, sooner or later. */
+  isLegacyOnly?: boolean;
 }
 
 interface LinkOptions {
@@ -28,6 +29,8 @@ interface LinkOptions {
   events: ConnectionEvents;
   surroundings: Surroundings;
 }
+
+const stoppedEarly: Problem = { code: 'closed', message: 'It was stopped while connecting.', fix: 'Start it again.' };
 
 const wrongTransport = (spoken: 'http' | 'sse'): Problem => ({
   code: 'wrong-transport',
@@ -131,18 +134,15 @@ export class Link {
     }
     this.#lines.modern = legacy;
     // It stays one process. A recent one is asked whether that speaks both, now, while it has no state to lose.
-    if (spec.protocol === 'legacy' || quirks.exitsOnDiscover || legacy.revision < NEWEST_LEGACY_REVISION) return legacy;
-    const asking = discover(connection, SECOND_HANDSHAKE_MS).then(
-      (line) => {
-        this.#lines.modern = line;
-      },
-      (error: unknown) => {
-        quirks.exitsOnDiscover = error instanceof LinkFailure && error.problem.code === 'exited';
-      },
-    );
-    await atMost(DISCOVER_MS.stdio, [asking]);
-    if (!quirks.exitsOnDiscover) return legacy;
+    if (spec.protocol === 'legacy' || quirks.isLegacyOnly || legacy.revision < NEWEST_LEGACY_REVISION) return legacy;
+    quirks.isLegacyOnly = true;
+    const asking = discover(connection, SECOND_HANDSHAKE_MS).then((line) => {
+      this.#lines.modern = line;
+      quirks.isLegacyOnly = false;
+    });
+    if (await survives(legacy, asking)) return legacy;
     await connection.close();
+    if (this.#ending) throw new Failure(stoppedEarly);
     return this.#openStdio(spec);
   }
 
@@ -170,7 +170,7 @@ export class Link {
     if (spec.protocol === 'modern') return modern();
     let wasSilent = false;
     try {
-      return await modern(DISCOVER_MS.http);
+      return await modern(HTTP_DISCOVER_MS);
     } catch (error) {
       if (!isMismatch(error)) throw error;
       if (namesModern(error)) return modern();
@@ -224,6 +224,6 @@ export class Link {
     this.#connections.add(connection);
     if (!this.#ending) return connection;
     await connection.close();
-    throw new Failure({ code: 'closed', message: 'It was stopped while connecting.', fix: 'Start it again.' });
+    throw new Failure(stoppedEarly);
   }
 }
