@@ -20,6 +20,7 @@ export interface Instance {
 }
 
 interface PrivateInstance extends Instance {
+  key: string;
   idle: IdleTimer;
   caller: Caller;
   /** Its caller's latest request, through which a question outside any call can still reach them. */
@@ -44,7 +45,7 @@ export class PrivateInstances {
 
   of(caller: Caller, party?: Party): Instance {
     const key = keyOf(caller, party);
-    const instance = this.#instances.get(key) ?? this.#create(caller, party);
+    const instance = this.#instances.get(key) ?? this.#create(key, caller, party);
     instance.party = party ?? instance.party;
     this.#instances.delete(key);
     this.#instances.set(key, instance);
@@ -58,20 +59,21 @@ export class PrivateInstances {
   }
 
   async end(whose: (caller: Caller) => boolean): Promise<void> {
-    for (const [key, { caller, supervisor, subscriptions, idle }] of this.#instances) {
-      if (!whose(caller)) continue;
-      this.#instances.delete(key);
-      idle.stop();
-      subscriptions.ended = true;
-      const leaving: Promise<void> = supervisor.stop().finally(() => this.#leaving.delete(leaving));
-      this.#leaving.add(leaving);
-    }
+    for (const instance of this.#instances.values()) if (whose(instance.caller)) this.#dismiss(instance);
     await Promise.all(this.#leaving);
+  }
+
+  #dismiss({ key, supervisor, subscriptions, idle }: PrivateInstance): void {
+    this.#instances.delete(key);
+    idle.stop();
+    subscriptions.ended = true;
+    const leaving: Promise<void> = supervisor.stop().finally(() => this.#leaving.delete(leaving));
+    this.#leaving.add(leaving);
   }
 
   #makeRoom(): void {
     const unused = [...this.#instances.values()].find(({ idle }) => !idle.inUse);
-    if (unused) return void this.end((caller) => caller === unused.caller);
+    if (unused) return this.#dismiss(unused);
     throw new Failure({
       code: 'over-limit',
       message: `It is busy for the limit of ${MOST_INSTANCES} callers.`,
@@ -79,7 +81,7 @@ export class PrivateInstances {
     });
   }
 
-  #create(caller: Caller, party: Party | undefined): PrivateInstance {
+  #create(key: string, caller: Caller, party: Party | undefined): PrivateInstance {
     const { name, spec, surroundings } = this;
     if (this.#instances.size >= MOST_INSTANCES) this.#makeRoom();
     const log = (text: string) => surroundings.log(name, 'patchbay', `For ${caller.agent}: ${text}`);
@@ -87,10 +89,11 @@ export class PrivateInstances {
     const oneWindow = caller.window !== undefined;
     const roots = (oneWindow ? caller.capabilities.roots : party?.roots) && { listChanged: true };
     const instance: PrivateInstance = {
+      key,
       caller,
       subscriptions,
       idle: new IdleTimer(spec.idleTimeoutMs ?? DEFAULT_IDLE_MS, () => {
-        if (subscriptions.isEmpty) void this.end((other) => other === caller);
+        if (subscriptions.isEmpty) this.#dismiss(instance);
         else instance.idle.reset();
       }),
       supervisor: new Supervisor({
