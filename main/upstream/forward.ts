@@ -63,7 +63,9 @@ export async function forward(server: string, supervisor: Supervisor, request: F
         throw error;
       }
       const { mayHaveRun, answer, retryAfterMs } = failure.how;
-      const refused = await supervisor.assess(line, failure);
+      const isBroken = await supervisor.assess(line, failure);
+      // An ordinary error may be a tool's own, after its work, whatever else has happened to the line since.
+      const refused = isBroken && (failure === error || line.isForgotten);
       if (refused && !mayHaveRun && !isRepeat) continue;
       if (answer && !refused) throw answer;
       const fix = retryAfterMs ? `It asks to wait ${Math.ceil(retryAfterMs / 1000)} s.` : failure.problem.fix;

@@ -12,6 +12,8 @@ export interface Line extends Pick<Listing, 'capabilities' | 'serverInfo' | 'ins
   connection: Connection;
   era: Era;
   revision: string;
+  /** The server has shown that it no longer knows this line's session. */
+  isForgotten?: boolean;
   logging?: { level: string; set: Promise<unknown> };
 }
 

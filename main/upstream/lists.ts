@@ -5,6 +5,7 @@ import { arrayOf, type Json, objectOf, stringifyJson, stringOf } from '../protoc
 import { LIST_CAPABILITIES, LIST_KINDS, LIST_METHODS, type Listing, type ListKind } from '../protocol/listing.ts';
 import { ERROR, RpcError } from '../protocol/messages.ts';
 import { type Line, ownRequest } from './handshake.ts';
+import { LinkFailure } from './transport/transport.ts';
 
 /** Tools matter most, so a server that hangs on another list holds them up no longer than this. */
 const MINOR_LIST_MS = 10_000;
@@ -17,6 +18,9 @@ const overLimit = (what: string) =>
     fix: 'Set the server to offer less.',
   });
 
+const isRejection = (error: unknown): boolean =>
+  error instanceof RpcError || (error instanceof LinkFailure && [400, 422].includes(Number(error.how.status)));
+
 async function readList(line: Line, kind: ListKind, timeoutMs: number): Promise<Json[]> {
   const most = kind === 'tools' ? limits.toolsPerServer : MOST_OTHER_ENTRIES;
   const cursors = new Set<string>();
@@ -26,7 +30,7 @@ async function readList(line: Line, kind: ListKind, timeoutMs: number): Promise<
   while (cursors.size < limits.listPages) {
     const page = await ownRequest(line, LIST_METHODS[kind], { cursor }, { timeoutMs }).catch((error: unknown) => {
       // An empty cursor is valid, but many servers mean "the end" by it and refuse to be given it.
-      if (cursor === '' && error instanceof RpcError) return objectOf(null);
+      if (cursor === '' && isRejection(error)) return objectOf(null);
       throw error;
     });
     const isFirstAndLast = cursor === undefined && page.nextCursor === undefined;

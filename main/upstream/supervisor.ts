@@ -15,7 +15,7 @@ import { readListing } from './lists.ts';
 import { Retries } from './retries.ts';
 import type { Subscriptions } from './subscriptions.ts';
 import type { Surroundings } from './surroundings.ts';
-import { LinkFailure } from './transport/transport.ts';
+import { LinkFailure, sessionLost } from './transport/transport.ts';
 import { Watchdog } from './watchdog.ts';
 
 export type LiveHealth = Exclude<Health, HeldHealth>;
@@ -155,10 +155,11 @@ export class Supervisor {
     if (!running?.link.openLines.includes(line)) return failure.how.connection !== 'fine';
     if (failure.how.connection === 'fine') return false;
     if (failure.how.connection === 'lost') {
+      line.isForgotten ||= failure.problem === sessionLost;
       this.#lose(running.link, failure);
       return true;
     }
-    const verdict = running.watchdog.probe(line);
+    const verdict = running.watchdog.probe(line, failure);
     // Its caller learns nothing from the probe, and should not wait for it.
     if (failure.how.mayHaveRun) return false;
     const found = await verdict;

@@ -1,7 +1,7 @@
 import { problemOf } from '../contract/problem.ts';
 import { ERROR, RpcError } from '../protocol/messages.ts';
 import { type Line, ownRequest } from './handshake.ts';
-import { LinkFailure } from './transport/transport.ts';
+import { LinkFailure, sessionLost } from './transport/transport.ts';
 
 /** The two add up to less than the 15 s and 60 s within which a wedged server must stop showing as ready. */
 const PACE = {
@@ -19,6 +19,10 @@ export const tellsOfLostSession = ({ message }: RpcError): boolean =>
 
 /** Undefined when the server is alive. */
 export type Verdict = LinkFailure | undefined;
+
+/** Some servers answer `ping` without looking at its session, so that proves nothing after such a refusal. */
+const doubtsSession = ({ how: { status, answer } }: LinkFailure): boolean =>
+  status === 400 || (answer !== undefined && tellsOfLostSession(answer));
 
 interface Ward {
   /** When the oldest call under way was sent. */
@@ -49,9 +53,9 @@ export class Watchdog {
     this.#schedule(this.#pace.quietMs);
   }
 
-  /** Callers that ask at once share one probe. */
-  probe(line = this.primary): Promise<Verdict> {
-    const running = this.#probes.get(line) ?? this.#examine(line);
+  /** Callers that ask at once share one probe. `cause` is the failed request that calls for it. */
+  probe(line = this.primary, cause?: LinkFailure): Promise<Verdict> {
+    const running = this.#probes.get(line) ?? this.#examine(line, cause);
     this.#probes.set(line, running);
     return running;
   }
@@ -85,17 +89,17 @@ export class Watchdog {
     }, waitMs);
   }
 
-  async #examine(line: Line): Promise<Verdict> {
+  async #examine(line: Line, cause: LinkFailure | undefined): Promise<Verdict> {
     const { patienceMs } = this.#pace;
     const startedAt = performance.now();
-    const known = line.era === 'modern' ? 'server/discover' : this.#legacyProbe;
-    let method = known ?? 'ping';
-    let verdict = await this.#ask(line, method, known ? patienceMs : patienceMs / 4);
+    const legacyProbe = cause && doubtsSession(cause) ? 'tools/list' : this.#legacyProbe;
+    const known = line.era === 'modern' ? 'server/discover' : legacyProbe;
+    let verdict = await this.#ask(line, known ?? 'ping', known ? patienceMs : patienceMs / 4);
     if (verdict && !known && verdict.how.connection !== 'lost') {
-      method = 'tools/list';
-      verdict = await this.#ask(line, method, (patienceMs * 3) / 4);
+      verdict = await this.#ask(line, 'tools/list', (patienceMs * 3) / 4);
+      if (!verdict) this.#legacyProbe = 'tools/list';
     }
-    if (!verdict && !known) this.#legacyProbe = method === 'ping' ? method : 'tools/list';
+    line.isForgotten ||= verdict?.problem === sessionLost;
     this.#probes.delete(line);
     if (this.#stopped) return verdict;
 
@@ -113,13 +117,18 @@ export class Watchdog {
     const sentAt = Date.now();
     try {
       await ownRequest(line, method, {}, { timeoutMs });
+      if (method === 'ping') this.#legacyProbe = method;
       return undefined;
     } catch (error) {
       const isLegacy = line.era === 'legacy';
       if (!(error instanceof LinkFailure)) {
         // An error shows life too, unless a modern server does not know its own probe.
-        if (error instanceof RpcError && isLegacy && !tellsOfLostSession(error)) return undefined;
-        return new LinkFailure(problemOf(error), { mayHaveRun: false, connection: 'lost' });
+        const isLegacyAnswer = error instanceof RpcError && isLegacy;
+        if (isLegacyAnswer && !tellsOfLostSession(error)) return undefined;
+        return new LinkFailure(isLegacyAnswer ? sessionLost : problemOf(error), {
+          mayHaveRun: false,
+          connection: 'lost',
+        });
       }
       if (error.how.connection === 'fine' || (isLegacy && error.how.answer?.code === ERROR.methodNotFound))
         return undefined;

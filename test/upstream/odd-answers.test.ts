@@ -45,3 +45,46 @@ test('a lost session that is told as an ordinary error heals within the call', a
   expect(await agent.text('toy__echo', { tag: 'once' })).toBe('toy');
   expect(site.toy.started).toEqual(['once']);
 });
+
+test.each([200, 400])('a session lost with %i heals although ping works without one', async (status) => {
+  const site = await remoteToy('toy');
+  site.intercept = ({ headers }, response, message) => {
+    if (!headers['mcp-session-id'] || site.sessions.has(headers['mcp-session-id'])) return false;
+    const isPing = message?.method === 'ping';
+    const answer = isPing ? { result: {} } : { error: { code: -32000, message: 'Unknown session' } };
+    return response
+      .writeHead(isPing ? 200 : status)
+      .end(JSON.stringify({ jsonrpc: '2.0', id: message?.id, ...answer }));
+  };
+  const agent = await Agent.connect(await startGateway({ servers: [site.entry] }));
+  site.sessions.clear();
+  const tags = ['a', 'b', 'c', 'd', 'e'];
+  expect(await Promise.all(tags.map((tag) => agent.text('toy__echo', { tag, text: tag })))).toEqual(tags);
+  expect(site.toy.started.sort()).toEqual(tags);
+  expect(site.count('initialize')).toBe(2);
+});
+
+test('a tool’s own error about a session is relayed, and never runs the tool again', async () => {
+  const error = { code: -32000, message: 'Browser session expired' };
+  const site = await remoteToy('toy');
+  const agent = await Agent.connect(await startGateway({ servers: [site.entry] }));
+  await expect(agent.call('toy__fail', { tag: 'calm', ...error })).rejects.toMatchObject(error);
+
+  // The probe that follows the error is turned away, for a reason that has nothing to do with the session.
+  site.intercept = ({ headers }, response) =>
+    site.toy.started.includes('troubled') &&
+    headers['mcp-session-id'] &&
+    site.count('initialize') === 1 &&
+    response.writeHead(403).end();
+  await expect(agent.call('toy__fail', { tag: 'troubled', ...error })).rejects.toMatchObject(error);
+  expect(site.toy.started).toEqual(['calm', 'troubled']);
+});
+
+test('an empty cursor that is refused with HTTP 400 ends the list', async () => {
+  const site = await remoteToy('toy', 'http', {
+    intercept: (_request, response, message) => message?.params?.cursor === '' && response.writeHead(400).end(),
+  });
+  site.toy.listTools = () => ({ tools: site.toy.tools, nextCursor: '' });
+  const agent = await Agent.connect(await startGateway({ servers: [site.entry] }));
+  expect(await agent.toolNames()).toContain('toy__echo');
+});
