@@ -1,10 +1,13 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Listing } from '../protocol/listing.ts';
+import { LinkFailure } from './transport/transport.ts';
 
 /** A flood of change notifications costs one reading in this time. */
 const PAUSE_MS = 100;
 /** Some servers announce a change whenever they are listed. Readings that find nothing new slow down to this. */
 const LONGEST_PAUSE_MS = 10_000;
+/** A change is announced only once, so a reading that fails is repeated. */
+const MOST_REPEATS = 5;
 
 /** Keeps one connection's lists current, with one reading under way at a time. */
 export class Lister {
@@ -13,6 +16,7 @@ export class Lister {
   #later: NodeJS.Timeout | undefined;
   #stale = false;
   #readAt = 0;
+  #failures = 0;
   #pauseMs = PAUSE_MS;
   #stopped = false;
 
@@ -55,14 +59,22 @@ export class Lister {
     }
     this.reading = delay(waitMs)
       .then(() => this.#readOnce())
-      .catch((error: unknown) => this.#stopped || this.failed(error))
+      .catch((error: unknown) => this.#stopped || this.#repeatAfter(error))
       .then(() => this.#next());
+  }
+
+  #repeatAfter(error: unknown): void {
+    const askedMs = (error instanceof LinkFailure && error.how.retryAfterMs) || 0;
+    this.#stale ||= this.#failures++ < MOST_REPEATS;
+    this.#pauseMs = Math.max(Math.min(2 * this.#pauseMs, LONGEST_PAUSE_MS), askedMs);
+    this.failed(error);
   }
 
   async #readOnce(): Promise<void> {
     this.#stale = false;
     this.#readAt = Date.now();
     const listing = await this.read();
+    this.#failures = 0;
     const changed = !this.#stopped && this.listed(listing);
     this.#pauseMs = changed ? PAUSE_MS : Math.min(2 * this.#pauseMs, LONGEST_PAUSE_MS);
   }

@@ -44,6 +44,19 @@ test('cursors are followed safely, and agents get one page', async () => {
   }
 });
 
+test('an announced change arrives although its first readings fail', async () => {
+  const site = await remoteToy('toy');
+  const agent = await Agent.connect(await startGateway({ servers: [site.entry] }), { listen: true });
+  await expect.poll(() => [...site.sessions.values()][0].stream).toBeDefined();
+  let failures = 2;
+  site.toy.listTools = () => {
+    if (failures-- > 0) throw new Error('The database is locked');
+  };
+  await agent.call('toy__grow', { name: 'novel' });
+  await expect.poll(() => agent.heard('tools/list_changed')).toHaveLength(1);
+  expect(await agent.toolNames()).toContain('toy__novel');
+});
+
 test('after a restart the list comes from the cache, and a call waits for its server', async () => {
   const folder = scratch();
   const gate = join(folder, 'gate');
