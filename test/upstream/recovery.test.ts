@@ -178,6 +178,10 @@ test('each way of being unreachable has its own reason', async () => {
   const [site, elsewhere] = [await remoteToy('toy'), await remoteToy('elsewhere')];
   const foreign = await remoteToy('foreign', 'sse', { endpoint: (id) => `${elsewhere.origin}/messages?session=${id}` });
   const prefixed = await remoteToy('prefixed', 'sse', { prefix: '/pre' });
+  const mounted = await remoteToy('mounted', 'sse', {
+    prefix: '/pre/app',
+    endpoint: (id) => `/app/messages?session=${id}`,
+  });
   site.intercept = ({ url }, response) => /^\/\d+$/.test(url) && response.writeHead(Number(url.slice(1))).end();
   const failing = [
     ...[401, 403, 404, 503].map((status) => ({
@@ -189,7 +193,7 @@ test('each way of being unreachable has its own reason', async () => {
     { name: 'isHttp', transport: 'sse', url: `${site.origin}/mcp` },
     { ...foreign.entry, headers: { 'X-Api-Key': 'for-its-own-origin' } },
   ];
-  const gateway = await startGateway({ servers: [...failing, prefixed.entry], ready: false });
+  const gateway = await startGateway({ servers: [...failing, prefixed.entry, mounted.entry], ready: false });
   const problems = await Promise.all(failing.map(async ({ name }) => (await gateway.until(name, 'retrying')).problem));
 
   expect(new Set(problems.slice(0, 5).map(({ code }) => code)).size).toBe(5);
@@ -199,5 +203,5 @@ test('each way of being unreachable has its own reason', async () => {
     { code: 'foreign-endpoint', message: expect.stringMatching(`${elsewhere.origin}.*${foreign.origin}`) },
   ]);
   expect(elsewhere.requests).toEqual([]);
-  await gateway.until('prefixed', 'ready');
+  for (const name of ['prefixed', 'mounted']) await gateway.until(name, 'ready');
 });

@@ -24,6 +24,13 @@ const foreignEndpoint = (configured: URL, announced: string): Problem => ({
   fix: 'Set the server’s public address in its own settings, or use the announced one as the URL.',
 });
 
+/** The stream's folders, less those that the endpoint starts with: `/pre` for `/pre/mcp/sse` and `/mcp/messages`. */
+function missingPrefix(stream: URL, endpoint: URL): string {
+  const folders = stream.pathname.replace(/\/$/, '').match(/\/[^/]*(?=\/)/g) ?? [];
+  const known = folders.findIndex((_folder, at) => endpoint.pathname.startsWith(`${folders.slice(at).join('')}/`));
+  return (known < 0 ? folders : folders.slice(0, known)).join('');
+}
+
 /** The HTTP+SSE transport of 2024-11-05: one event stream, and POSTs to the address that it announces. */
 export class SseTransport implements Transport {
   readonly kind = 'sse';
@@ -63,8 +70,8 @@ export class SseTransport implements Transport {
       if (endpoint.origin !== url.origin) return end(foreignEndpoint(url, endpoint.origin));
       announced = true;
       this.#endpoint = endpoint;
-      const folder = url.pathname.replace(/\/[^/]*\/?$/, '');
-      if (folder) this.#prefixed = new URL(url.origin + folder + endpoint.pathname + endpoint.search);
+      const prefix = missingPrefix(url, endpoint);
+      if (prefix) this.#prefixed = new URL(url.origin + prefix + endpoint.pathname + endpoint.search);
       clearTimeout(this.#silence);
       const { streamTimeoutMs } = remote.spec;
       this.#silence = streamTimeoutMs === undefined ? undefined : setTimeout(() => end(streamEnded), streamTimeoutMs);
