@@ -1,7 +1,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { Outbox } from '../../main/upstream/transport/outbox.ts';
+import { Agent } from '../support/agent.ts';
+import { startGateway } from '../support/gateway.ts';
+import { scratch } from '../support/scratch.ts';
+import { localToy } from '../support/toys.ts';
 
 const MORE_THAN_A_PIPE_HOLDS = 'x'.repeat(8 * 2 ** 20);
 
@@ -43,4 +49,18 @@ onPosix('half a line never ran, nor did calls to a closed input', async () => {
     for (const id of [1, 2]) outbox.add('call', id, true);
   };
   expect(await reportOf(two, { readsFirst: false })).toEqual({ ids: [1, 2], mayHaveRun: false });
+});
+
+test('no call of a batch runs twice when the child dies halfway through it', async () => {
+  const journal = join(scratch(), 'journal');
+  const agent = await Agent.connect(await startGateway({ servers: [localToy('toy', { journal })] }));
+  const batch = ['wait', 'wait', 'wait', 'crash', 'echo'].map((tool, tag) => {
+    const text = tool === 'echo' ? MORE_THAN_A_PIPE_HOLDS : '';
+    return agent.frame('tools/call', { name: `toy__${tool}`, arguments: { tag: `call ${tag}`, text } }).message;
+  });
+  const replies = await (await agent.post(batch, { headers: { accept: 'application/json' } })).json();
+  expect(replies.map(({ error }) => error?.data.mayHaveRun)).toEqual(batch.map(() => true));
+
+  expect(await agent.text('toy__echo', { tag: 'after', text: MORE_THAN_A_PIPE_HOLDS })).toHaveLength(8 * 2 ** 20);
+  expect(readFileSync(journal, 'utf8')).toBe('call 0\ncall 1\ncall 2\ncall 3\nafter\n');
 });

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { Agent } from '../support/agent.ts';
 import { startGateway } from '../support/gateway.ts';
 import { localToy, remoteToy } from '../support/toys.ts';
@@ -140,6 +140,17 @@ test.each([
   await expect.poll(() => agent.heard('tools/list_changed')).toHaveLength(1);
   expect(await agent.text('toy__unannounced')).toBe('toy');
 });
+
+test.each(['http', 'sse'])(
+  'a stream over %s that is silent for sse_read_timeout is opened again',
+  async (transport) => {
+    const { site, agent } = await connected(transport, {}, { sse_read_timeout: 0.5 });
+    await expect.poll(() => site.requests.filter(({ method }) => method === 'GET').length).toBeGreaterThan(1);
+    const keepAlive = setInterval(() => site.toy.broadcast('{}'), 50);
+    onTestFinished(() => clearInterval(keepAlive));
+    await expect.poll(() => agent.text('toy__echo')).toBe('toy');
+  },
+);
 
 test('back-off honours Retry-After, even for a call, and waking tries at once', async () => {
   const site = await remoteToy('toy', 'http', {
