@@ -22,10 +22,16 @@ export function gestures(app) {
     row: (hasText) => page.getByRole('row').filter({ hasText }),
     attention: (hasText) =>
       page.getByRole('region', { name: 'Needs attention' }).getByRole('listitem').filter({ hasText }),
-    go: (name) => page.getByRole('navigation').getByRole('link', { name }).press('Enter'),
     tab: (name) => page.getByRole('tab', { name }).click(),
     segment: (name) => page.getByRole('radio', { name, exact: true }).press('Enter'),
     toggle: (name) => page.getByRole('switch', { name }).or(page.getByRole('checkbox', { name })).press('Space'),
+
+    /** Waits until the old view has gone, whose rows would otherwise be taken for the new one's. */
+    async go(name) {
+      const link = page.getByRole('navigation').getByRole('link', { name });
+      await link.press('Enter');
+      await expect(link).toHaveAttribute('aria-current');
+    },
 
     async choose(select, option) {
       await page
