@@ -5,7 +5,8 @@ import { useSnapshot } from '../gateway/use-snapshot.ts';
 import { Dialog } from '../ui/dialog.tsx';
 import { DialogButtons } from '../ui/dialog-buttons.tsx';
 import { TextField } from '../ui/fields.tsx';
-import { ProblemNotice } from '../ui/notice.tsx';
+import { Notice, ProblemNotice } from '../ui/notice.tsx';
+import { Prose } from '../ui/prose.tsx';
 import { useToast } from '../ui/toast.tsx';
 
 /** Takes a value for each name. With no names, it asks for the name too. */
@@ -18,6 +19,11 @@ export function SecretDialog({ names, onClose }: { names: string[]; onClose: () 
   const given = values.map((value, index) => ({ name: names[index] ?? typedName, value })).filter(({ value }) => value);
   const misnamed = naming && !/^([A-Za-z_]\w*)?$/.test(typedName);
   const replacing = store?.secrets.some(({ name, stored }) => stored && name === typedName);
+
+  const overridden = store?.secrets.filter(
+    ({ name, source }) =>
+      (source === 'environment' || source === '.env') && (name === typedName || names.includes(name)),
+  );
 
   const save = useAction(async () => {
     for (const secret of given) await call('secret.set', secret);
@@ -59,6 +65,15 @@ export function SecretDialog({ names, onClose }: { names: string[]; onClose: () 
           value={value}
           onChange={(text) => setValues(values.with(index, text))}
         />
+      ))}
+      {overridden?.map(({ name, source }) => (
+        <Notice
+          key={name}
+          tone="warning"
+          title={`${name} is also set in ${source === '.env' ? 'a .env file' : 'the environment'}, which comes first.`}
+        >
+          <Prose text={`Remove it there, or write \`\${keychain:${name}}\` in the server's entry.`} />
+        </Notice>
       ))}
       <ProblemNotice problem={save.problem ?? store?.problem} />
     </Dialog>

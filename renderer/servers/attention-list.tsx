@@ -85,7 +85,7 @@ function ServersRow({ servers, problem }: Attention & { kind: 'servers' }) {
     <>
       <ServerLink name={server.name} />
       {others.length > 0 && (
-        <span className="attention-others muted small" title={others.map(({ name }) => name).join(', ')}>
+        <span className="attention-detail muted small" title={others.map(({ name }) => name).join(', ')}>
           {' '}
           and {others.length} more
         </span>
@@ -108,7 +108,12 @@ function FileRow({ diagnostics }: Attention & { kind: 'file' }) {
     <AttentionRow
       Icon={severity === 'error' ? CircleX : TriangleAlert}
       tone={severity === 'error' ? 'danger' : 'warning'}
-      subject={<span title={file}>{`${pathTail(file, file === configFile ? 1 : 2)}:${line}`}</span>}
+      subject={
+        <span title={file}>
+          {pathTail(file, file === configFile ? 1 : 2)}
+          <span className="attention-detail muted small"> line {line}</span>
+        </span>
+      }
       message={message}
       fix={fix}
     >

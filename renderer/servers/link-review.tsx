@@ -1,6 +1,7 @@
 import { ArrowRight } from 'lucide-react';
 import { useState } from 'react';
 import type { LinkedServerReview } from '../../main/contract/config.ts';
+import { useEditors } from '../editor/use-editors.tsx';
 import { call } from '../gateway/call.ts';
 import { useAction } from '../gateway/use-action.ts';
 import { useSnapshot } from '../gateway/use-snapshot.ts';
@@ -16,6 +17,7 @@ import { Checkbox } from '../ui/toggles.tsx';
 /** Shows what a linked file would run. It does not follow the file: the approval is of exactly what was read here. */
 export function LinkReviewDialog({ file, onClose }: { file: string; onClose: () => void }) {
   const links = useSnapshot('link.list', {});
+  const { editFile } = useEditors();
   const review = links.value?.find((link) => link.file === file);
   const [declined, setDeclined] = useState<string[]>([]);
   const chosen = review?.servers.filter(({ name, approved }) => !approved && !declined.includes(name)) ?? [];
@@ -23,6 +25,13 @@ export function LinkReviewDialog({ file, onClose }: { file: string; onClose: () 
     await call('link.approve', { file, servers: chosen.map(({ name, digest }) => ({ name, digest })) });
     onClose();
   });
+
+  const settled = review?.servers.every(({ approved }) => approved);
+
+  function edit(line: number) {
+    onClose();
+    editFile(file, line);
+  }
 
   function reread() {
     approve.clear();
@@ -33,20 +42,24 @@ export function LinkReviewDialog({ file, onClose }: { file: string; onClose: () 
     <Dialog
       size="medium"
       title="Review a linked file"
-      description="These servers run with your rights and get the secrets listed. Approve only what you trust."
+      description="Its servers run as you and get the secrets listed. Approve only what you trust."
       onClose={onClose}
       footer={
-        <>
-          <Button onPress={onClose}>Not now</Button>
-          <Button
-            variant="primary"
-            isDisabled={chosen.length === 0}
-            isPending={approve.pending}
-            onPress={() => approve.run()}
-          >
-            Approve {count(chosen.length, 'server')}
-          </Button>
-        </>
+        settled ? (
+          <Button onPress={onClose}>Done</Button>
+        ) : (
+          <>
+            <Button onPress={onClose}>Not now</Button>
+            <Button
+              variant="primary"
+              isDisabled={chosen.length === 0}
+              isPending={approve.pending}
+              onPress={() => approve.run()}
+            >
+              Approve {count(chosen.length, 'server')}
+            </Button>
+          </>
+        )
       }
     >
       <code className="muted">{file}</code>
@@ -54,7 +67,12 @@ export function LinkReviewDialog({ file, onClose }: { file: string; onClose: () 
       {review?.diagnostics
         .filter(({ severity }) => severity === 'error')
         .map((diagnostic) => (
-          <ProblemNotice key={`${diagnostic.line} ${diagnostic.message}`} problem={diagnostic} tone="warning" />
+          <ProblemNotice
+            key={`${diagnostic.line} ${diagnostic.message}`}
+            problem={diagnostic}
+            tone="warning"
+            action={<Button onPress={() => edit(diagnostic.line)}>Edit file</Button>}
+          />
         ))}
       {review?.servers.length === 0 && <Notice title="This file has no server that Patchbay can start." />}
       {review?.servers.map((server) => (

@@ -10,13 +10,17 @@ test('Secrets names where each value comes from, and shows none', async ({ launc
   put(home, 'patchbay/.env', `FILE_KEY=${SECRET}-file\n`);
   const env = { A: '${SHELL_KEY}', B: '${FILE_KEY}', C: '${REGION:-eu}' };
   const app = await launch({ config: [{ ...scripted(home, 'notes'), env }], env: { SHELL_KEY: `${SECRET}-shell` } });
-  const { page, row, go, look } = gestures(app);
+  const { page, press, submit, dialog, row, go, look } = gestures(app);
   await go('Secrets');
   await expect(row('SHELL_KEY')).toContainText('Environment');
   await expect(row('FILE_KEY')).toContainText('.env file');
   await expect(row('REGION')).toContainText('Default in the file');
   await look('secrets-sources');
   expect(await page.content()).not.toContain(SECRET);
+  await press('Set SHELL_KEY');
+  await expect(dialog).toContainText('also set in the environment, which comes first');
+  await look('secret-overridden');
+  await submit('Cancel');
   await row('FILE_KEY').getByRole('link').press('Enter');
   await expect(page.getByRole('heading', { level: 1 })).toHaveText('notes');
 });
@@ -28,6 +32,7 @@ test('with no keychain the window says so, and no secret is saved as plain text'
   const { page, press, dialog, field, go, look } = gestures(app);
   await go('Secrets');
   await expect(page.getByRole('main').getByRole('alert')).toContainText('keychain');
+  await expect(page.getByText('No secrets yet')).toBeHidden();
   await look('secrets-no-keychain');
 
   await go('Servers');

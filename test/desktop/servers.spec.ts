@@ -102,7 +102,9 @@ test('every state that needs the user has one button that fixes it', async ({ la
     await drop(put(home, 'blog/agent.yaml', project(scripted(home, 'wiki'))));
     await expect(dialog.getByRole('status').filter({ hasText: 'wiki' })).toBeVisible();
     await look('link-name-taken');
-    await submit('Not now');
+    await press('Edit file', dialog);
+    await expect(page.locator('.cm-activeLine')).toContainText('type: mcp');
+    await submit('Cancel');
     await menu('More server actions', 'Linked files');
     await expect(dialog.getByRole('listitem')).toHaveCount(2);
     await look('linked-files');
@@ -237,7 +239,8 @@ test('the form and the YAML editor change only what was edited', async ({ launch
     await expect(field('YAML text')).not.toContainText('and mine');
     expect(saved()).not.toContain('and mine');
     await submit('Cancel');
-    await expect(attention('agent.yaml:')).toBeVisible();
+    await expect(attention('agent.yaml line')).toBeVisible();
+    await look('servers-bad-file');
     await expect(row('notes')).toContainText('Ready');
   });
 });

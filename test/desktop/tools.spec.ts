@@ -80,7 +80,7 @@ test("a server's page shows and tries its tools, and Activity follows an agent's
     await expect(row('simple-prompt')).toBeVisible();
     await look('server-prompts');
     await tab('Resources');
-    await expect(row('demo://').first()).toBeVisible();
+    await expect(row(/^architecture\.md$/)).toBeVisible();
     await look('server-resources');
     await tab('Tools');
     await field('Filter tools').fill('tiny-image');

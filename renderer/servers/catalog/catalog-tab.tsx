@@ -1,5 +1,5 @@
 import './catalog.css';
-import { EyeOff, PackageOpen, Wrench } from 'lucide-react';
+import { EyeOff, PackageOpen, SearchX, Wrench } from 'lucide-react';
 import { useState } from 'react';
 import type { CatalogEntry } from '../../../main/contract/catalog.ts';
 import type { ServerStatus } from '../../../main/contract/servers.ts';
@@ -7,6 +7,7 @@ import { useAgents } from '../../gateway/use-agents.ts';
 import { useSnapshot } from '../../gateway/use-snapshot.ts';
 import { useServerPolicy } from '../../policy/server-rules.tsx';
 import { useRoute } from '../../shell/route.ts';
+import { Button } from '../../ui/button.tsx';
 import { EmptyState } from '../../ui/empty-state.tsx';
 import { SearchField } from '../../ui/fields.tsx';
 import { ProblemNotice } from '../../ui/notice.tsx';
@@ -15,19 +16,20 @@ import { Select } from '../../ui/select.tsx';
 import { type Column, VirtualGrid } from '../../ui/virtual-grid.tsx';
 import { FixButton } from '../fix-button.tsx';
 import { type CatalogKind, EntryDetail } from './entry-detail.tsx';
+import { titleOf } from './entry-title.ts';
 
 const COLUMNS: Column<CatalogEntry>[] = [
   {
     title: 'Name',
     width: 'minmax(0, 1fr)',
     className: 'inline',
-    cell: ({ name, hidden, repairs }) => (
+    cell: (entry) => (
       <>
-        <span className={hidden ? 'grow truncate muted' : 'grow truncate'} title={name}>
-          {name}
+        <span className={entry.hidden ? 'grow truncate muted' : 'grow truncate'} title={entry.name}>
+          {titleOf(entry)}
         </span>
-        {repairs.length > 0 && <Wrench className="muted" role="img" aria-label="Repaired" />}
-        {hidden && <EyeOff className="muted" role="img" aria-label="Hidden" />}
+        {entry.repairs.length > 0 && <Wrench className="muted" role="img" aria-label="Repaired" />}
+        {entry.hidden && <EyeOff className="muted" role="img" aria-label="Hidden" />}
       </>
     ),
   },
@@ -64,7 +66,10 @@ export function CatalogTab({ server, kind }: { server: ServerStatus; kind: Catal
     );
   }
 
-  const entries = all.filter(({ name }) => name.toLowerCase().includes(search.trim().toLowerCase()));
+  const wanted = search.trim().toLowerCase();
+  const entries = wanted
+    ? all.filter((entry) => `${entry.name} ${titleOf(entry)}`.toLowerCase().includes(wanted))
+    : all;
   const selected = entries.find(({ name }) => name === chosen) ?? entries[0];
   const choose = ({ name }: CatalogEntry) => setChosen(name);
   return (
@@ -109,7 +114,11 @@ export function CatalogTab({ server, kind }: { server: ServerStatus; kind: Catal
           />
         </div>
       ) : (
-        <EmptyState icon={PackageOpen} title="Nothing matches">
+        <EmptyState
+          icon={SearchX}
+          title="Nothing matches"
+          action={<Button onPress={() => setSearch('')}>Clear the filter</Button>}
+        >
           Try a shorter part of the name.
         </EmptyState>
       )}

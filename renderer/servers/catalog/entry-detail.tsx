@@ -17,6 +17,7 @@ import { Notice } from '../../ui/notice.tsx';
 import { Section } from '../../ui/page.tsx';
 import { Prose } from '../../ui/prose.tsx';
 import { TryDialog } from '../try/try-dialog.tsx';
+import { titleOf } from './entry-title.ts';
 
 export type CatalogKind = 'tools' | 'prompts' | 'resources';
 
@@ -44,7 +45,7 @@ export function EntryDetail({ server, kind, entry, agent, policy }: EntryDetailP
         <div className="inline">
           <div className="grow">
             <div className="inline">
-              <h2 className="truncate">{entry.name}</h2>
+              <h2 className="truncate">{titleOf(entry)}</h2>
               {hints.readOnlyHint === true && <Badge>Read-only</Badge>}
               {hints.destructiveHint === true && <Badge tone="warning">Destructive</Badge>}
             </div>
