@@ -21,7 +21,7 @@ export function serverHandlers(parts: Parts): Handlers<typeof serverCalls> {
       return overviewOf(parts);
     },
     'gateway.wake'() {
-      for (const upstream of fleet.all) upstream.supervisor?.wake();
+      for (const upstream of fleet.all) upstream.wake();
     },
     'server.detail'({ name }) {
       const upstream = fleet.named(name);

@@ -14,6 +14,7 @@ export class Lister {
   /** Set while a reading is under way or about to be. */
   reading: Promise<void> | undefined;
   #later: NodeJS.Timeout | undefined;
+  #last: Listing | undefined;
   #stale = false;
   #readAt = 0;
   #failures = 0;
@@ -21,7 +22,7 @@ export class Lister {
   #stopped = false;
 
   constructor(
-    readonly read: () => Promise<Listing>,
+    readonly read: (last: Listing | undefined) => Promise<Listing>,
     /** True when it differs from the last. */
     readonly listed: (listing: Listing) => boolean,
     readonly failed: (error: unknown) => void,
@@ -73,7 +74,8 @@ export class Lister {
   async #readOnce(): Promise<void> {
     this.#stale = false;
     this.#readAt = Date.now();
-    const listing = await this.read();
+    const listing = await this.read(this.#last);
+    this.#last = listing;
     this.#failures = 0;
     const changed = !this.#stopped && this.listed(listing);
     this.#pauseMs = changed ? PAUSE_MS : Math.min(2 * this.#pauseMs, LONGEST_PAUSE_MS);

@@ -52,8 +52,13 @@ function isWanted(kind: ListKind, line: Line, spec: ServerSpec): boolean {
   return line.capabilities[LIST_CAPABILITIES[kind]] !== undefined && (kind !== 'prompts' || spec.loadPrompts);
 }
 
-/** Reads all that a server offers. Only a failure to list its tools fails the whole. */
-export async function readListing(line: Line, spec: ServerSpec, warn: (message: string) => void): Promise<Listing> {
+/** Reads all that a server offers. Only a failure to list its tools fails the whole: another list stays as `last` had it. */
+export async function readListing(
+  line: Line,
+  spec: ServerSpec,
+  warn: (message: string) => void,
+  last: Listing | undefined,
+): Promise<Listing> {
   const { capabilities, serverInfo, instructions } = line;
   const checksHeaders = line.era === 'modern' && line.connection.transport.kind === 'http';
   const listing: Listing = {
@@ -75,6 +80,7 @@ export async function readListing(line: Line, spec: ServerSpec, warn: (message: 
       const isRefusal = error instanceof Failure && ['needs-sign-in', 'over-limit'].includes(error.problem.code);
       if (promised || (kind === 'tools' && isRefusal)) throw error;
       warn(`${LIST_METHODS[kind]} failed: ${messageOf(error)}`);
+      listing[kind] = last?.[kind] ?? [];
     }
   };
   await Promise.all(LIST_KINDS.filter((kind) => isWanted(kind, line, spec)).map(read));

@@ -52,6 +52,10 @@ export class PrivateInstances {
     return instance;
   }
 
+  wake(): void {
+    for (const { supervisor } of this.#instances.values()) supervisor.wake();
+  }
+
   rootsChanged(caller: Caller): void {
     for (const { era, connection } of this.#instances.get(keyOf(caller))?.supervisor.lines ?? []) {
       if (era === 'legacy') void connection.notify('notifications/roots/list_changed');

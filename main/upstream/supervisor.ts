@@ -215,7 +215,7 @@ export class Supervisor {
         warn(`Its lists could not be read again: ${messageOf(error)}`);
         if (error instanceof LinkFailure) void this.assess(primary, error);
       };
-      this.#lister = new Lister(() => readListing(primary, spec, warn), this.options.listed, failed);
+      this.#lister = new Lister((last) => readListing(primary, spec, warn, last), this.options.listed, failed);
       await this.#lister.start();
       if (this.#link !== link) return;
       const watchdog = this.#watch(link, primary);

@@ -139,6 +139,12 @@ export class Upstream {
     return { end: () => subscriptions.remove(uri, listener), hasLapsed: () => subscriptions.ended };
   }
 
+  /** The machine has woken, or changed its network. */
+  wake(): void {
+    this.supervisor?.wake();
+    this.#private?.wake();
+  }
+
   rootsChanged(caller: Caller): void {
     this.#private?.rootsChanged(caller);
   }

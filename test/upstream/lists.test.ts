@@ -88,6 +88,15 @@ test('an on-demand server lists again when its variables change, since they ofte
   await expect.poll(() => pidsIn(pids)).toHaveLength(2);
 });
 
+test('prompts stay listed through a reading of them that fails', async () => {
+  const site = await remoteToy('toy');
+  const agent = await Agent.connect(await startGateway({ servers: [site.entry] }));
+  site.intercept = (_request, response, message) => message?.method === 'prompts/list' && response.writeHead(503).end();
+  await agent.call('toy__grow', { name: 'fresh' });
+  await expect.poll(() => agent.toolNames()).toContain('toy__fresh');
+  expect((await agent.request('prompts/list')).prompts).toMatchObject([{ name: 'toy__greet' }]);
+});
+
 test('load_tools and load_prompts switch their lists off', async () => {
   const gateway = await startGateway({
     servers: [localToy('quiet', {}, { load_tools: false }), localToy('terse', {}, { load_prompts: false })],
