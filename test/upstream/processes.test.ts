@@ -81,6 +81,12 @@ test('an on-demand server starts once for a crowd, rests when unused, and is lis
   await expect.poll(() => pidsIn(pids).map(isAlive)).toEqual([false, false]);
 });
 
+test('a crash shows its cause, although a stack trace follows it', async () => {
+  const servers = [{ name: 'gone', command: process.execPath, args: ['missing.mjs'] }];
+  const { problem } = await (await startGateway({ servers, ready: false })).until('gone', 'retrying');
+  expect(problem.message).toContain('Cannot find module');
+});
+
 test('chatter, indentation and sloppy replies on stdout are tolerated, as is a server that must see initialize first', async () => {
   const servers = [
     ...['chatty', 'indented', 'sloppy'].map((framing) => localToy(framing, { framing })),

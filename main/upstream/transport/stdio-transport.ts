@@ -11,7 +11,10 @@ import { tolerantReader } from './stray-json.ts';
 import { type Delivery, LinkFailure, type Transport, type TransportEvents, tooLarge } from './transport.ts';
 
 const STDERR_LINE_BYTES = 65_536;
+const STDERR_LINES_KEPT = 30;
 const STDERR_LINES_SHOWN = 5;
+/** Node prints the cause of a crash above its stack, so the last lines alone would miss it. */
+const CAUSE = /^\w*Error\b/;
 /** A grandchild can hold the pipes open after the server has gone, so their end is not waited for. */
 const DRAIN_MS = 100;
 
@@ -46,7 +49,7 @@ export class StdioTransport implements Transport {
     });
     const noteStderr = (line: string) => {
       log('stderr', line);
-      if (line.trim() && this.#stderrTail.push(line) > STDERR_LINES_SHOWN) this.#stderrTail.shift();
+      if (line.trim() && this.#stderrTail.push(line) > STDERR_LINES_KEPT) this.#stderrTail.shift();
     };
     const stderr = readLines({
       limit: STDERR_LINE_BYTES,
@@ -114,8 +117,11 @@ export class StdioTransport implements Transport {
   #exitProblem(): Problem {
     const { exitCode, signalCode } = this.options.child.process;
     const exit = exitCode === null ? 'closed its input or output' : `exited with code ${exitCode}`;
+    const last = this.#stderrTail.slice(-STDERR_LINES_SHOWN);
+    const cause = this.#stderrTail.findLast((line) => CAUSE.test(line));
+    const shown = cause && !last.includes(cause) ? [cause, '…', ...last] : last;
     // Scrubbed before it is cut, or half of a secret could stay.
-    const tail = this.#stderrTail.map((line) => this.options.scrub(line).trimEnd().slice(0, 300)).join('\n');
+    const tail = shown.map((line) => this.options.scrub(line).trimEnd().slice(0, 300)).join('\n');
     return {
       code: 'exited',
       message: `The process ${signalCode ? `was ended by ${signalCode}` : exit}.${tail && ` Its last output:\n${tail}`}`,
