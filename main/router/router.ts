@@ -54,6 +54,9 @@ function refuseLookalikes(params: JsonObject): void {
   }
 }
 
+/** A long text is encoded once, here, where joining it to its envelope would copy it first. */
+const asResultText = ({ text }: { text: string }): ResultText => (text.length < 65_536 ? text : [Buffer.from(text)]);
+
 /** Takes a caller's request to whatever serves it. */
 export class Router {
   readonly directory: Directory;
@@ -71,7 +74,7 @@ export class Router {
   /** Fails with an RpcError that is fit for the caller to see. */
   handle(exchange: Exchange): Promise<ResultText> {
     const kind = LISTS.get(exchange.method);
-    return kind ? this.#list(exchange, kind) : this.call(exchange).then(({ text }) => text);
+    return kind ? this.#list(exchange, kind) : this.call(exchange).then(asResultText);
   }
 
   async call(exchange: Exchange): Promise<{ result: JsonObject; text: string }> {
