@@ -1,4 +1,5 @@
 import type { Control } from './contract/control.ts';
+import { portIn } from './contract/port.ts';
 import { Failure, messageOf } from './contract/problem.ts';
 import type { Overview } from './contract/servers.ts';
 import { Broadcast, coalesced } from './control/events.ts';
@@ -41,7 +42,8 @@ function open(options: GatewayOptions, lazy: boolean): Gateway & { parts: Parts 
 function portFromEnvironment(): number | undefined {
   const text = process.env.PATCHBAY_PORT;
   if (!text) return undefined;
-  if (/^\d+$/.test(text) && Number(text) < 65_536) return Number(text);
+  const given = portIn(text);
+  if (given !== undefined) return given;
   throw new Failure({
     code: 'bad-port',
     message: `PATCHBAY_PORT is "${text}", which is no port.`,

@@ -1,3 +1,4 @@
+import { blankProfile } from '../contract/blank-profile.ts';
 import type { Hidden, Profile } from '../contract/policy.ts';
 import { BOARD } from '../contract/product.ts';
 import { type JsonObject, objectOf } from '../protocol/json.ts';
@@ -10,15 +11,7 @@ export const isDestructive = (tool: JsonObject): boolean =>
   !isReadOnly(tool) && objectOf(tool.annotations).destructiveHint !== false;
 
 /** What a token without a profile gets. */
-export const EVERYTHING: Profile = {
-  name: '',
-  servers: null,
-  board: true,
-  tools: [],
-  readOnly: false,
-  search: false,
-  direct: [],
-};
+export const EVERYTHING: Profile = blankProfile();
 
 /** What a token gets when its profile is missing. */
 export const NOTHING: Profile = { ...EVERYTHING, servers: [], board: false };

@@ -16,8 +16,8 @@ import { type Planned, planEntry } from './plan-entry.ts';
 import type { ServerPlan } from './server-plan.ts';
 import { STARTER } from './starter.ts';
 import { SteadyReader } from './steady-reader.ts';
-import { type Sources, Surroundings } from './surroundings.ts';
 import { readUserFile } from './user-file.ts';
+import { type Readers, ValueSources } from './value-sources.ts';
 
 export interface ConfigurationOptions {
   home: string;
@@ -51,7 +51,7 @@ export class Configuration extends EventEmitter<{ change: [] }> {
   /** An entry keeps its last plan while a new one is being worked out. */
   #planned = new Map<string, Planned>();
   #announced: unknown;
-  #surroundings?: Surroundings;
+  #surroundings?: ValueSources;
   #started?: Promise<void>;
   #latest: Promise<void> = Promise.resolve();
   #publishing?: NodeJS.Immediate;
@@ -127,10 +127,10 @@ export class Configuration extends EventEmitter<{ change: [] }> {
   }
 
   /** For trying entries out. `secrets` are taken as if the keychain held them. */
-  surroundings(secrets: Record<string, string> = {}, read: Sources['read'] = readUserFile): Surroundings {
+  surroundings(secrets: Record<string, string> = {}, read: Readers['read'] = readUserFile): ValueSources {
     const { environment, vault } = this.#options;
     const get = async (name: string) => (Object.hasOwn(secrets, name) ? secrets[name] : vault.get(name));
-    return new Surroundings({ environment, read, vault: { get } });
+    return new ValueSources({ environment, read, vault: { get } });
   }
 
   /** The entry as its server sees it: for a linked one, with the settings that Patchbay keeps for it. */
@@ -195,7 +195,7 @@ export class Configuration extends EventEmitter<{ change: [] }> {
     this.#publish();
   }
 
-  async #readFile(file: string, surroundings: Surroundings) {
+  async #readFile(file: string, surroundings: ValueSources) {
     const last = this.#lastGood.get(file);
     try {
       const { text, revision, exists } = await surroundings.read(file);

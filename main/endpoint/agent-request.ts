@@ -65,6 +65,10 @@ export class AgentRequest implements Exchange {
     this.#reply = reply;
   }
 
+  get agent(): Agent {
+    return this.#setting.agent;
+  }
+
   get caller(): Caller {
     return this.#setting.caller;
   }
@@ -90,7 +94,7 @@ export class AgentRequest implements Exchange {
     work: (request: AgentRequest) => ResultText | Promise<ResultText>,
     ended: (request: AgentRequest) => void,
   ): Promise<void> {
-    const { agent } = this.#setting;
+    const { agent } = this;
     agent.requests.add(this);
     this.#ended = ended;
     if (agent.requests.size > limits.callsPerToken) {
@@ -158,7 +162,7 @@ export class AgentRequest implements Exchange {
   #end(): boolean {
     if (!this.open) return false;
     this.open = false;
-    this.#setting.agent.requests.delete(this);
+    this.agent.requests.delete(this);
     this.#ended?.(this);
     return true;
   }

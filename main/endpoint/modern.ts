@@ -50,7 +50,7 @@ class StatelessSetting implements Setting {
 
 /** Serves the stateless generation. */
 export class ModernFront {
-  readonly #requests = new InFlight<AgentRequest, { request: AgentRequest; agent: Agent }>();
+  readonly #requests = new InFlight<AgentRequest>();
   readonly #listens = new Set<Listen>();
 
   constructor(
@@ -69,7 +69,7 @@ export class ModernFront {
     if (incoming.method === 'subscriptions/listen') return this.#listen(visit, setting, incoming);
 
     const request = new AgentRequest(incoming, setting, replyTo(visit, setting.caller.client));
-    this.#requests.set(request, { request, agent });
+    this.#requests.set(request, request);
     response.on('close', () => request.cancel());
     void request.serve(this.#answer, () => this.#requests.delete(request));
   }
@@ -84,7 +84,7 @@ export class ModernFront {
   }
 
   end(whose: (agent: Agent) => boolean, reason: string, forGood: boolean): void {
-    for (const { request, agent } of this.#requests.all) if (whose(agent)) request.cancel(reason);
+    for (const request of this.#requests.all) if (whose(request.agent)) request.cancel(reason);
     for (const listen of this.#listens) {
       if (!whose(listen.setting.agent)) continue;
       if (forGood) listen.complete();

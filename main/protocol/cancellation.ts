@@ -13,8 +13,9 @@ export class Cancellation {
     return this.#controller.signal;
   }
 
-  cancel(reason = new Error('The request was cancelled.')): void {
+  cancel(): void {
     if (this.reason) return;
+    const reason = new Error('The request was cancelled.');
     this.reason = reason;
     this.waiting?.abandon(reason);
     this.#controller?.abort(reason);

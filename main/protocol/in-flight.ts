@@ -26,12 +26,11 @@ export class InFlight<Key, Request = Key> {
     this.#entries.set(key, request);
   }
 
-  delete(key: Key): boolean {
-    const wasHeld = this.#entries.delete(key);
+  delete(key: Key): void {
+    this.#entries.delete(key);
     if (++this.#removals > FEWEST_REMOVALS + this.#entries.size) {
       this.#removals = 0;
       this.#entries = new Map(this.#entries);
     }
-    return wasHeld;
   }
 }

@@ -159,7 +159,7 @@ export class Connection {
       return void this.transport.post(errorReply(id, methodNotFound(method)));
     }
     const requests = this.#requestsBehind(origin);
-    const party = requests.at(-1)?.party ?? (sole?.oneWindow || method === 'roots/list' ? sole?.party() : undefined);
+    const party = requests.at(-1)?.party ?? this.#bystander(method === 'roots/list');
     if (!party) {
       this.events.ownerless(method, this.#abandoned.size > 0);
       return void this.#questions.refuse(id, 'Patchbay cannot tell which agent this request is meant for.');
@@ -178,12 +178,14 @@ export class Connection {
     else {
       this.events.notified(method, params);
       if (/^notifications\/(\w+\/list_changed|resources\/updated|subscriptions\/.*)$/.test(method)) return;
-      const { sole } = this.events;
-      (this.#requestsBehind(origin).at(-1)?.party ?? (sole?.oneWindow ? sole.party() : undefined))?.notify(
-        method,
-        params,
-      );
+      (this.#requestsBehind(origin).at(-1)?.party ?? this.#bystander())?.notify(method, params);
     }
+  }
+
+  /** Who gets a message that stems from no request. Callers that share a connection have only their roots in common. */
+  #bystander(asksForRoots = false): Party | undefined {
+    const { sole } = this.events;
+    return sole?.oneWindow || asksForRoots ? sole?.party() : undefined;
   }
 
   /**

@@ -1,5 +1,6 @@
 import './policy.css';
 import { useState } from 'react';
+import { blankProfile } from '../../main/contract/blank-profile.ts';
 import type { Profile } from '../../main/contract/policy.ts';
 import { call } from '../gateway/call.ts';
 import { useAction } from '../gateway/use-action.ts';
@@ -9,7 +10,6 @@ import { DialogButtons } from '../ui/dialog-buttons.tsx';
 import { TextField } from '../ui/fields.tsx';
 import { ProblemNotice } from '../ui/notice.tsx';
 import { Switch } from '../ui/toggles.tsx';
-import { blankProfile } from './profile-edits.ts';
 import { ToolPicker } from './tool-picker.tsx';
 import { describeUsage } from './usage.tsx';
 

@@ -1,15 +1,5 @@
 import type { Profile } from '../../main/contract/policy.ts';
 
-export const blankProfile = (): Profile => ({
-  name: '',
-  servers: null,
-  board: true,
-  tools: [],
-  readOnly: false,
-  search: false,
-  direct: [],
-});
-
 const toggled = (names: string[], name: string, on: boolean) => [
   ...names.filter((other) => other !== name),
   ...(on ? [name] : []),

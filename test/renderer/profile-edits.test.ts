@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { blankProfile, hasTool, withLaterTools, withServer, withTool } from '../../renderer/policy/profile-edits.ts';
+import { blankProfile } from '../../main/contract/blank-profile.ts';
+import { hasTool, withLaterTools, withServer, withTool } from '../../renderer/policy/profile-edits.ts';
 
 const TOOLS = ['read', 'write', '__proto__'];
 

@@ -28,7 +28,7 @@ async function readMessages(response: IncomingMessage, take: (line: string) => v
 /** The gateway writes its members in a fixed order, which saves parsing a large answer. */
 const isAnswer = (line: string): boolean => !/^\{"jsonrpc":"2\.0",("id":"[^"]*",)?"method":/.test(line);
 
-interface InFlight {
+interface OpenRequest {
   abort: AbortController;
   isModern: boolean;
   /** False while it waits for the handshake. */
@@ -38,7 +38,7 @@ interface InFlight {
 /** Joins one stdio agent to the gateway's HTTP endpoint, in either generation. */
 export class Bridge {
   readonly #closing = new AbortController();
-  readonly #inFlight = new Map<string | symbol, InFlight>();
+  readonly #inFlight = new Map<string | symbol, OpenRequest>();
   readonly #owed = new Set<Promise<void>>();
   /** What a session forgets when the gateway restarts, as the requests that set it. */
   readonly #standing = new Map<string, string>();
@@ -103,7 +103,7 @@ export class Bridge {
     this.gateway.close();
   }
 
-  async #send(request: InFlight, greets: boolean, id: Id | undefined, text: string): Promise<void> {
+  async #send(request: OpenRequest, greets: boolean, id: Id | undefined, text: string): Promise<void> {
     const { abort, isModern } = request;
     if (this.#closing.signal.aborted || abort.signal.aborted) return;
     request.isSent = true;

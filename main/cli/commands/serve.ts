@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { setFlagsFromString } from 'node:v8';
 import { type Command, InvalidArgumentError } from 'commander';
+import { portIn } from '../../contract/port.ts';
 import type { Overview } from '../../contract/servers.ts';
 import { startGateway } from '../../gateway.ts';
 import { say } from '../output.ts';
@@ -8,7 +9,8 @@ import { installation } from '../session.ts';
 import { endRequested } from '../signals.ts';
 
 function port(text: string): number {
-  if (/^\d+$/.test(text) && Number(text) < 65_536) return Number(text);
+  const given = portIn(text);
+  if (given !== undefined) return given;
   throw new InvalidArgumentError('Give a number up to 65535.');
 }
 

@@ -1,1 +1,0 @@
-export { type Readers as Sources, ValueSources as Surroundings } from './value-sources.ts';
